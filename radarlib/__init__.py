@@ -1,0 +1,1 @@
+"""People tracking for a 60 GHz FMCW radar."""

@@ -1,0 +1,1 @@
+"""Learning agents. Only the modules that train import TensorFlow."""

@@ -1,0 +1,1 @@
+"""Running the notebooks: parameters, profiles and finished runs."""
