@@ -1,0 +1,1 @@
+"""Infineon's recording folders and our label files, read and written."""

@@ -1,0 +1,80 @@
+"""A recording in Infineon's layout: <recording>/<device>/radar.npy, beside its config.json."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from radarlib.base import InputError
+from radarlib.files.disk import blaming, whole_folder
+from radarlib.files.frames import FrameFile, write_frames
+from radarlib.files.settings import read_sensor, write_sensor
+from radarlib.files.tables import read_labels, read_times, write_labels
+from radarlib.recording import Recording
+
+DEVICE = "RadarIfxAvian_00"
+FRAMES, SETTINGS, TIMES, LABELS = "radar.npy", "config.json", "radar_timestamp.csv", "labels.csv"
+
+
+def find_device(path: Path) -> Path:
+    """The folder that holds radar.npy, given that folder, the recording's or the file itself."""
+    path = Path(path)
+    with blaming(path):
+        if not path.exists():
+            raise InputError("no such folder")
+        if not path.is_dir():
+            if path.name == FRAMES:
+                return path.parent
+            raise InputError(f"is a file; name the recording's folder, which holds {FRAMES}")
+        if (path / FRAMES).is_file():
+            return path
+        devices = sorted(file.parent for file in path.glob(f"[!.]*/{FRAMES}") if file.is_file())
+        if not devices:
+            raise InputError(f"no {FRAMES} in this folder or directly below it")
+        if len(devices) > 1:
+            names = ", ".join(device.name for device in devices[:5])
+            raise InputError(f"holds several sensors ({names}); name the folder of one")
+        return devices[0]
+
+
+def read_recording(path: Path, *, labels: bool = True) -> Recording:
+    """Open a recording, with its labels.csv if it has one and `labels` is set.
+
+    Frames stay on disk until they are sliced, so a bad sample raises InputError only then.
+    """
+    device = find_device(path)
+    sensor = read_sensor(device / SETTINGS)
+    frames = FrameFile(device / FRAMES, sensor)
+    if (device / TIMES).exists():
+        time_s = read_times(device / TIMES, len(frames), sensor.frame_period_s)
+    else:
+        time_s = np.arange(len(frames)) * sensor.frame_period_s
+    above = Path(path) if device.parent == Path(path) else device.resolve().parent
+    found = [folder / LABELS for folder in (device, above) if labels and (folder / LABELS).exists()]
+    return Recording(sensor, frames, time_s, read_labels(found[0], len(frames)) if found else None)
+
+
+def check_vacant(path: Path) -> None:
+    """Refuse a folder in which a new recording would replace, or mix with, another."""
+    taken = [path / name for name in (DEVICE, FRAMES, LABELS, "meta.json")]
+    if any(file.exists() for file in taken) or any(path.glob(f"[!.]*/{FRAMES}")):
+        raise InputError(f"{path}: already holds a recording, which is never overwritten")
+
+
+def write_recording(recording: Recording, path: Path) -> None:
+    """Write a new recording, with labels.csv if it has labels and timestamps if they are uneven."""
+    path, sensor = Path(path), recording.sensor
+    check_vacant(path)
+    with whole_folder(path) as draft:
+        device = draft / DEVICE
+        device.mkdir()
+        write_frames(recording, device / FRAMES)
+        write_sensor(sensor, device / SETTINGS)
+        (device / "format.version").write_text("1.0.0\n")
+        meta = {"adc_resolution": 12, "description": "BGT60TR13C frames, written by radarlib"}
+        (device / "meta.json").write_text(json.dumps(meta, indent=4) + "\n")
+        even_s = np.arange(len(recording.frames)) * sensor.frame_period_s
+        if not np.allclose(recording.time_s, even_s, rtol=0, atol=1e-6):
+            np.savetxt(device / TIMES, recording.time_s, "%.6f")
+        if recording.labels is not None:
+            write_labels(recording.labels, draft / LABELS)

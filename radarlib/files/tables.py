@@ -1,0 +1,136 @@
+"""labels.csv and radar_timestamp.csv, as programs write them and as people save or type them."""
+
+import csv
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from radarlib.base import Array, InputError
+from radarlib.files.disk import blaming
+
+COLUMNS = ("frame", "person", "x_m", "y_m")
+SEPARATORS = ",;\t| "
+MAX_TITLE_LINES = 100
+MAX_POSITION_M = 1000
+MAX_LABEL_CELLS = 50_000_000  # frames times people
+MAX_UNIX_S = 1e11  # anything later is in milliseconds or finer
+
+
+def read_labels(path: Path, frames: int) -> Array:
+    """True positions (frame, person, 2) in metres, NaN while a person is absent."""
+    people: dict[str, dict[int, tuple[float, float]]] = {}
+    with blaming(path), _open(path) as file:
+        for line, (frame_text, person, x_text, y_text) in _label_rows(file):
+            if {x_text.lower(), y_text.lower()} <= {"", "nan", "na", "n/a"}:
+                continue  # nobody is there
+            frame = _number(frame_text, line, "frame")
+            if frame % 1 or not 0 <= frame < frames:
+                raise InputError(
+                    f"line {line}: frame is {frame_text!r:.40}, "
+                    f"but the recording has the frames 0 to {frames - 1}"
+                )
+            position = _number(x_text, line, "x_m"), _number(y_text, line, "y_m")
+            if math.hypot(*position) > MAX_POSITION_M:
+                raise InputError(f"line {line}: the position is past {MAX_POSITION_M} m")
+            if not person:
+                raise InputError(f"line {line}: person is empty")
+            path_m = people.setdefault(person.casefold().removesuffix(".0"), {})
+            if path_m.setdefault(int(frame), position) != position:
+                raise InputError(f"line {line}: person {person!r:.40} is in this frame twice")
+            if frames * len(people) > MAX_LABEL_CELLS:
+                raise InputError(f"frames times people is past the limit of {MAX_LABEL_CELLS:,}")
+    labels = np.full((frames, len(people), 2), np.nan)
+    for column, person in enumerate(sorted(people, key=lambda name: (len(name), name))):
+        labels[list(people[person]), column] = list(people[person].values())
+    return labels
+
+
+def write_labels(labels: Array, path: Path) -> None:
+    """`labels` is (frame, person, 2), NaN while a person is absent."""
+    present = np.isfinite(labels).all(axis=-1)
+    rows = np.column_stack([*np.nonzero(present), labels[present]])
+    np.savetxt(path, rows, "%d,%d,%.4f,%.4f", header=",".join(COLUMNS), comments="")
+
+
+def read_times(path: Path, frames: int, frame_period_s: float) -> Array:
+    """Seconds since the first frame (frame,), from a column of Unix seconds."""
+    with blaming(path), _open(path) as file:
+        cells = ((line, text.strip().strip('",;\t ')) for line, text in enumerate(file, 1))
+        below_title = itertools.dropwhile(lambda cell: not _is_number(cell[1]), cells)
+        numbers = (_number(text, line, "the time") for line, text in below_title if text)
+        time_s = np.fromiter(numbers, float)
+        if len(time_s) != frames:
+            raise InputError(
+                f"has {len(time_s)} timestamps for {frames} frames; "
+                "it needs one number a line, as UTF-8 text"
+            )
+        if np.abs(time_s).max() > MAX_UNIX_S:
+            raise InputError(f"the times reach {np.abs(time_s).max():g}, so they are not seconds")
+        if frames * frame_period_s > 2 and not (time_s % 1).any() and frame_period_s < 0.5:
+            raise InputError("the times are whole numbers, too coarse for the frame rate")
+        steady_s = np.maximum.accumulate(time_s)  # jitter may swap neighbours
+        falls = np.flatnonzero(steady_s - time_s > max(1.0, frame_period_s))
+        if len(falls):
+            raise InputError(f"the time jumps backwards at frame {falls[0]}")
+        return np.round(steady_s - steady_s[0], 6)  # a double holds no more of a Unix time
+
+
+def _open(path: Path) -> TextIO:
+    return Path(path).open(encoding="utf-8-sig", errors="surrogateescape")
+
+
+def _label_rows(file: TextIO) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and its cells, in the order of COLUMNS."""
+    try:
+        header_line, separator, names = _find_header(file)
+        columns = [names.index(name) for name in COLUMNS]
+        rows = csv.reader(map(_trim, file), delimiter=separator, skipinitialspace=True)
+        for row in rows:
+            line, cells = header_line + rows.line_num, [cell.strip() for cell in row]
+            if not any(cells) or cells[0].startswith("#") or cells[0].lower() == names[0] != "":
+                continue  # an empty row, a comment, or the header again
+            if any(cells[len(names) :]):
+                raise InputError(f"line {line} has more cells than the header")
+            if len(cells) <= max(columns):
+                raise InputError(f"line {line} has fewer cells than the header")
+            yield line, [cells[column] for column in columns]
+    except csv.Error as error:
+        raise InputError(f"is not a table: {error}") from None
+
+
+def _find_header(file: TextIO) -> tuple[int, str, list[str]]:
+    """The first line that names all COLUMNS: its number, its separator and its names."""
+    for line, text in enumerate(itertools.islice(file, MAX_TITLE_LINES), 1):
+        for separator in SEPARATORS:
+            cells = next(csv.reader([_trim(text)], delimiter=separator, skipinitialspace=True))
+            names = [re.sub(r"\W+", "_", cell.lower()).strip("_") for cell in cells]
+            if set(COLUMNS) <= set(names):
+                if any(names.count(name) > 1 for name in COLUMNS):
+                    raise InputError(f"line {line}: the header names a column twice")
+                return line, separator, names
+    raise InputError(f"has no header with the columns {', '.join(COLUMNS)}, as UTF-8 text")
+
+
+def _trim(line: str) -> str:
+    """Drop the line's end, and the `# ` that numpy.savetxt puts before a header."""
+    return re.sub(r"(?i)^# *(?=frame\W+person)", "", line).strip(" \n")
+
+
+def _is_number(text: str) -> bool:
+    return re.fullmatch(r"[-+]?\d[\d.,]*(e[-+]?\d+)?|nan", text, re.IGNORECASE) is not None
+
+
+def _number(text: str, line: int, name: str) -> float:
+    """A finite number, with a decimal point or comma."""
+    try:
+        number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"line {line}: {name} is {text!r:.40}, which is not a number")
+    return number
