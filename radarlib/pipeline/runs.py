@@ -30,7 +30,7 @@ def _describe(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
     if isinstance(value, Path) and value.is_dir():
-        return {path.name: path for path in value.iterdir()}
+        return {path.name: path for path in sorted(value.iterdir())}
     if isinstance(value, Path):
         with value.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,101 @@
+"""Tuning the tracker, as Gymnasium environments.
+
+An action sets the tracker's parameters for the next few frames, and the reward is Eq. 4's mean
+over them. An episode is one recording; its end is a time limit, not a terminal state.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector.utils import batch_space
+
+from radarlib.agents.config import ViewConfig
+from radarlib.agents.view import View
+from radarlib.base import Array
+from radarlib.sightings import offsets
+from radarlib.tracking.metrics import score_frames
+from radarlib.tracking.scenes import Scenes
+from radarlib.tracking.settings import ActionSpace
+from radarlib.tracking.tracker import Trackers
+
+Info = dict[str, Any]
+OBSERVATION_LIMIT = 1e4  # far beyond any feature
+
+
+class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
+    """Many environments, stepped in one compiled call. Number i plays recordings of pools[i]."""
+
+    metadata = {"autoreset_mode": gym.vector.AutoresetMode.SAME_STEP}  # noqa: RUF012
+
+    def __init__(
+        self, scenes: Scenes, space: ActionSpace, view: ViewConfig, pools: Sequence[Array]
+    ) -> None:
+        self.num_envs = len(pools)
+        self._scenes, self._space, self._pools = scenes, space, pools
+        self._view = View(view, scenes.seen.features.shape[1])
+        self._view.look(scenes.seen, scenes.starts)
+        self._trackers = Trackers(self.num_envs)
+        self._recording = np.zeros(self.num_envs, np.int64)
+        self._frame = np.zeros(self.num_envs, np.int64)
+        size = self._observe().shape[1]
+        self.single_observation_space = gym.spaces.Box(
+            -OBSERVATION_LIMIT, OBSERVATION_LIMIT, (size,)
+        )
+        self.single_action_space = gym.spaces.Box(-1.0, 1.0, (len(space.ranges),))
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def _observe(self) -> Array:
+        last = self._scenes.starts[self._recording + 1] - 1
+        return self._view.observe(np.minimum(self._frame, last), self._trackers.state)
+
+    def _begin(self, which: Array) -> None:
+        for i in which:
+            self._recording[i] = self._pools[i][self.np_random.integers(len(self._pools[i]))]
+        self._frame[which] = self._scenes.starts[self._recording[which]]
+        self._trackers.reset(which)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        super().reset(seed=seed)
+        self._begin(np.arange(self.num_envs))
+        return self._observe(), {}
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
+        scenes, starts = self._scenes, self._frame
+        ends = scenes.starts[self._recording + 1]
+        stops = np.minimum(starts + self._view.hold_frames(scenes.period_s[self._recording]), ends)
+        tracked = self._trackers.advance(scenes.seen, starts, stops, self._space.vectors(actions))
+        truth, bounds = scenes.truth[tracked.frames], offsets(stops - starts)
+        scores = score_frames(tracked.reports, tracked.counts, truth, bounds, True)
+        reward = np.add.reduceat(scores["reward"], bounds[:-1]) / (stops - starts)
+        self._frame, truncated, info = stops, stops == ends, {}
+        if truncated.any():
+            info = {"final_obs": self._observe(), "_final_obs": truncated}
+            self._begin(np.flatnonzero(truncated))
+        return self._observe(), reward, np.zeros_like(truncated), truncated, info
+
+
+class TrackingEnv(gym.Env[Any, Any]):
+    """One environment over all recordings of `scenes`."""
+
+    def __init__(self, scenes: Scenes, space: ActionSpace, view: ViewConfig) -> None:
+        self._envs = TrackingEnvs(scenes, space, view, [np.arange(len(scenes.room))])
+        self.observation_space = self._envs.single_observation_space
+        self.action_space = self._envs.single_action_space
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        super().reset(seed=seed)
+        self._envs.np_random = self.np_random
+        return self._envs.reset()[0][0], {}
+
+    def step(self, action: Array) -> tuple[Array, float, bool, bool, Info]:
+        observation, reward, _, truncated, info = self._envs.step(np.asarray(action)[None])
+        return (
+            info.get("final_obs", observation)[0],
+            float(reward[0]),
+            False,
+            bool(truncated[0]),
+            {},
+        )

@@ -1,0 +1,76 @@
+"""A trained agent at work, in NumPy and with repeatable output."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from radarlib.agents.config import NetworkConfig, ViewConfig
+from radarlib.agents.networks import Networks, unflatten
+from radarlib.agents.view import View
+from radarlib.base import Array, Config
+from radarlib.sightings import Sightings
+from radarlib.tracking.scenes import Scenes
+from radarlib.tracking.settings import ActionSpace, Ranges, Settings
+from radarlib.tracking.tracker import Tracked, Trackers
+
+CHUNK_FRAMES = 1024  # the critic's heads fit in the cache at this many frames
+
+
+class PolicyConfig(Config):
+    """All that a stored agent needs besides its arrays and its base settings."""
+
+    ranges: Ranges
+    view: ViewConfig
+    network: NetworkConfig
+    features: int
+    observations: int
+
+
+class Policy:
+    """Follows one set of recordings, which may arrive in blocks.
+
+    `arrays` has the flat weights `actor` and, for `values`, also `critic`, `prior` and `noise`.
+    The actor takes its context prior's mean, and each critic head one fixed draw from it.
+    """
+
+    def __init__(
+        self, config: PolicyConfig, base: Settings, arrays: Mapping[str, Array], period_s: Array
+    ) -> None:
+        self.space = ActionSpace(base=base, ranges=config.ranges)
+        self._networks = Networks(config.network, config.observations, len(config.ranges))
+        self._actor = unflatten(np, arrays["actor"], self._networks.actor_shapes)
+        self._arrays = arrays
+        self.view = View(config.view, config.features)
+        self._hold_frames = self.view.hold_frames(period_s)
+        self._trackers = Trackers(len(period_s))
+
+    def act(self, observation: Array) -> Array:
+        return np.tanh(self._networks.actor(np, self._actor, observation, 0.0)[0])
+
+    def track(self, seen: Sightings, starts: Array) -> Tracked:
+        """Track the recordings that begin at `starts` (recording + 1,)."""
+
+        def choose(frames: Array, states: Array) -> Array:
+            return self.space.vectors(self.act(self.view.observe(frames, states)))
+
+        self.view.look(seen, starts)
+        return self._trackers.follow(seen, starts[:-1], starts[1:], choose, self._hold_frames)
+
+    def values(self, tracked: Tracked) -> Array:
+        """Each head's Q for the agent's own action, in the frames just tracked: (frame, head)."""
+        networks, noise, parts = self._networks, self._arrays["noise"][:, None], []
+        names = ["critic", "prior"] if networks.config.prior == "random" else ["critic"]
+        critics = [unflatten(np, self._arrays[name], networks.critic_shapes) for name in names]
+        for start in range(0, len(tracked.frames), CHUNK_FRAMES):
+            chunk = slice(start, start + CHUNK_FRAMES)
+            observation = self.view.observe(tracked.frames[chunk], tracked.states[chunk])
+            action = self.act(observation)
+            q = [networks.critic(np, layers, observation, action, noise) for layers in critics]
+            parts.append(np.sum(q, axis=0).T)
+        return np.concatenate(parts)
+
+
+def track_scenes(
+    config: PolicyConfig, base: Settings, arrays: Mapping[str, Array], scenes: Scenes
+) -> Tracked:
+    return Policy(config, base, arrays, scenes.period_s).track(scenes.seen, scenes.starts)

@@ -1,0 +1,67 @@
+"""Constant false-alarm rate detection along range (Rohling 1983).
+
+Both forms take images (frame, range cell, angle) and return each cell's power over its background.
+The background comes from up to `training` cells on each side, beyond `guard` cells.
+"""
+
+import numpy as np
+
+from radarlib.base import Array
+from radarlib.compiled import jit_fast
+
+
+@jit_fast
+def _window(cell: int, cells: int, guard: int, training: int) -> tuple[int, int, int, int]:
+    """The start and stop of the nearer training cells, then of the farther ones."""
+    return (
+        max(cell - guard - training, 0),
+        max(cell - guard, 0),
+        min(cell + guard + 1, cells),
+        min(cell + guard + 1 + training, cells),
+    )
+
+
+@jit_fast
+def cell_averaging(images: Array, guard: int, training: int) -> Array:
+    """The background is the training cells' mean."""
+    count, cells, angles = images.shape
+    ratio = np.empty_like(images)
+    sums = np.zeros((cells + 1, angles))
+    for f in range(count):
+        for k in range(cells):
+            for a in range(angles):
+                sums[k + 1, a] = sums[k, a] + images[f, k, a]
+        for k in range(cells):
+            p, q, r, s = _window(k, cells, guard, training)
+            used = np.float32(q - p + s - r)
+            for a in range(angles):
+                total = np.float32(sums[q, a] - sums[p, a] + sums[s, a] - sums[r, a])
+                ratio[f, k, a] = images[f, k, a] * used / total
+    return ratio
+
+
+@jit_fast
+def ordered_statistic(images: Array, guard: int, training: int, quantile: float) -> Array:
+    """The background is the k-th smallest of n training cells, k = floor(quantile n) + 1."""
+    count, cells, angles = images.shape
+    ratio = np.empty_like(images)
+    smallest = np.empty((2 * training, angles), images.dtype)
+    moving = np.empty(angles, images.dtype)
+    for f in range(count):
+        for k in range(cells):
+            p, q, r, s = _window(k, cells, guard, training)
+            rank = int(quantile * (q - p + s - r))
+            smallest[: rank + 1] = np.inf
+            for other in range(p, s):
+                if q <= other < r:
+                    continue
+                for a in range(angles):
+                    moving[a] = images[f, other, a]
+                for place in range(rank + 1):  # an insertion sort of all angles at once
+                    for a in range(angles):
+                        held, new = smallest[place, a], moving[a]
+                        smallest[place, a] = held if held < new else new
+                        moving[a] = new if held < new else held
+            for a in range(angles):
+                ratio[f, k, a] = images[f, k, a] / smallest[rank, a]
+    return ratio

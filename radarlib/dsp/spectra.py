@@ -1,0 +1,135 @@
+"""The range transform: from raw frames to each range cell's antenna covariance and noise."""
+
+import numpy as np
+
+from radarlib.base import Array
+from radarlib.compiled import jit_fast
+
+PROBE_CYCLES_PER_CHIRP = (0.36, 0.40, 0.44, 0.48)  # Dopplers that people seldom fill
+QUANTISATION_NOISE = 1 / 12  # counts squared
+
+
+def hann(length: int) -> Array:
+    """A symmetric Hann window without its two zeros."""
+    return np.hanning(length + 2)[1:-1]
+
+
+def range_transform(samples: int, bins: Array) -> Array:
+    """Mean removal, window and DFT at any (fractional) `bins`, as two real matrices.
+
+    About the chirp's middle the cosine is even and the sine odd, so each needs half the samples.
+    Returns (2, half of samples, bin), scaled to keep the variance of white noise.
+    """
+    time = np.arange(samples) - (samples - 1) / 2
+    dft = hann(samples)[:, None] * np.exp(-2j * np.pi * np.outer(time, bins) / samples)
+    dft = (dft - dft.mean(axis=0)) / np.linalg.norm(hann(samples))
+    half = dft[: (samples + 1) // 2]
+    half[samples // 2 :] /= 2  # the middle one of an odd number of samples is its own mirror image
+    return np.stack([half.real, half.imag]).astype(np.float32)
+
+
+def noise_probes(chirps: int) -> Array:
+    """Unit slow-time filters (probe, chirp) that pass fast Dopplers and no static echo."""
+    phase = 2 * np.pi * np.outer(PROBE_CYCLES_PER_CHIRP, np.arange(chirps))
+    probes = hann(chirps) * np.concatenate([np.cos(phase), np.sin(phase)])
+    probes -= probes.mean(axis=1, keepdims=True)
+    return (probes / np.linalg.norm(probes, axis=1, keepdims=True)).astype(np.float32)
+
+
+@jit_fast
+def _fold(frame: Array, rows: Array, folded: Array) -> None:
+    """Write each chirp's even and odd half, less their slow-time means: (2, chirp, 2 rx, half)."""
+    _, chirps, samples = frame.shape
+    half = folded.shape[3]
+    mean = np.empty(samples, np.float32)
+    centred = np.empty(samples, np.float32)
+    for antenna in range(2):
+        codes = frame[rows[antenna]]
+        mean[:] = 0
+        for chirp in range(chirps):
+            for n in range(samples):
+                mean[n] += codes[chirp, n]
+        for n in range(samples):
+            mean[n] /= chirps
+        for chirp in range(chirps):
+            for n in range(samples):
+                centred[n] = np.float32(codes[chirp, n]) - mean[n]
+            for n in range(half):
+                mirrored = centred[np.uint64(samples - 1 - n)]
+                folded[0, chirp, antenna, n] = centred[n] + mirrored
+                folded[1, chirp, antenna, n] = centred[n] - mirrored
+
+
+@jit_fast
+def covariances(frames: Array, rows: Array, transform: Array, probes: Array) -> Array:
+    """Per frame and range bin, over chirps: E|a|², E|b|², Re and Im of E[a b*], and probe power.
+
+    `frames` is (frame, rx, chirp, sample); a and b are its two `rows`. Returns (frame, 5, bin).
+    """
+    count, _, chirps, _ = frames.shape
+    _, half, bins = transform.shape
+    out = np.zeros((count, 5, bins), np.float32)
+    folded = np.empty((2, chirps, 2, half), np.float32)
+    parts = np.empty((2, chirps, 2, bins), np.float32)
+    probed = np.empty((len(probes), 2 * bins), np.float32)
+    for f in range(count):
+        _fold(frames[f], rows, folded)
+        for part in range(2):
+            spectrum = parts[part].reshape(2 * chirps, bins)
+            np.dot(folded[part].reshape(2 * chirps, half), transform[part], spectrum)
+            np.dot(probes, spectrum.reshape(chirps, 2 * bins), probed)
+            for row in probed.reshape(-1, bins):
+                for k in range(bins):
+                    out[f, 4, k] += row[k] * row[k]
+        aa, bb, real, imag = out[f, 0], out[f, 1], out[f, 2], out[f, 3]
+        for chirp in range(chirps):
+            for k in range(bins):
+                ar, ai = parts[0, chirp, 0, k], parts[1, chirp, 0, k]
+                br, bi = parts[0, chirp, 1, k], parts[1, chirp, 1, k]
+                aa[k] += ar * ar + ai * ai
+                bb[k] += br * br + bi * bi
+                real[k] += ar * br + ai * bi
+                imag[k] += ai * br - ar * bi
+        for term in range(5):
+            for k in range(bins):
+                out[f, term, k] /= chirps - 1 if term < 4 else 2 * len(probes)
+    return out
+
+
+@jit_fast
+def divide_by_noise(covariance: Array, dt_s: Array, memory_s: float, noise: Array) -> None:
+    """Scale `covariance` (frame, 5, cell) in place, so that noise alone has power 1 in each cell.
+
+    The noise is coloured, so each cell follows its own probe power, slowly and with outliers
+    clipped. A change common to all cells is followed at once. `noise` (cell + 1,) carries the
+    estimate, and last the time that it rests on; it starts as zeros.
+    """
+    cells = covariance.shape[2]
+    probe, ratio = np.empty(cells), np.empty(cells)
+    for f in range(len(covariance)):
+        for k in range(cells):
+            probe[k] = max(covariance[f, 4, k], QUANTISATION_NOISE / 10)
+            noise[k] = noise[k] if noise[k] > 0 else probe[k]
+            ratio[k] = probe[k] / noise[k]
+        level = _quantile(ratio, 0.35)  # below the cells that people raise
+        noise[cells] = min(noise[cells] + dt_s[f], memory_s)
+        rate = min(dt_s[f] / max(noise[cells], 1e-9), 1.0)
+        for k in range(cells):
+            noise[k] *= level * (1 + rate * (min(ratio[k] / level, 2.0) - 1))
+            noise[k] = min(noise[k], 4 * probe[k])
+        for term in range(4):
+            for k in range(cells):
+                covariance[f, term, k] /= noise[k]
+
+
+@jit_fast
+def _quantile(values: Array, share: float) -> float:
+    """By counting, which beats sorting on a few dozen values."""
+    result = np.inf
+    for candidate in values:
+        below = 0
+        for k in range(len(values)):
+            below += values[k] <= candidate
+        if below > share * len(values):
+            result = min(result, candidate)
+    return result

@@ -1,0 +1,99 @@
+"""A stored tracker: one .npz file of plain arrays, with its description as JSON in `json`."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import ValidationError, model_validator
+
+from radarlib.agents.ood import Flag
+from radarlib.agents.policy import PolicyConfig
+from radarlib.base import Array, Config, InputError, explain
+from radarlib.dsp.config import ImageConfig
+from radarlib.tracking.settings import Settings
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "models"
+MAX_BYTES = 2**28  # of a tracker's arrays, unpacked
+
+
+class Description(Config):
+    """A front end (`images` or `detector`), the tracker's settings, and what may sit on top."""
+
+    format: int = FORMAT
+    images: ImageConfig | None = None
+    detector: dict[str, Any] | None = None  # read by radarlib.learned
+    settings: Settings
+    policy: PolicyConfig | None = None
+    flag: Flag | None = None
+    reliability: dict[str, Any] | None = None  # read by radarlib.learned
+    validation_reward: float | None = None  # the shipped tracker with the best is the default
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if (self.images is None) == (self.detector is None):
+            raise ValueError("a tracker has either images or a detector")
+        if self.flag and not self.policy:
+            raise ValueError("a flag needs a policy")
+        return self
+
+
+@dataclass(frozen=True)
+class Model:
+    description: Description
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+
+    def changed(self, **changes: Any) -> "Model":
+        return Model(Description(**dict(self.description) | changes), self.arrays)
+
+    def packed(self) -> dict[str, Array]:
+        text = self.description.model_dump_json(indent=1, exclude_none=True)
+        return {"json": np.array(text), **self.arrays}
+
+    @classmethod
+    def unpack(cls, packed: Mapping[str, Array]) -> Self:
+        fields = json.loads(str(packed["json"]))
+        if fields["format"] != FORMAT:
+            raise InputError(f"it has format {fields['format']}, and this radarlib reads {FORMAT}")
+        return cls(Description(**fields), {name: packed[name] for name in packed if name != "json"})
+
+    def save(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **self.packed())
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.npz"))
+
+
+def default_name() -> str:
+    """The shipped tracker that did best on the validation rooms."""
+    rewards = {name: load_model(name).description.validation_reward for name in shipped_names()}
+    return max(rewards, key=lambda name: -np.inf if (r := rewards[name]) is None else r)
+
+
+def load_model(tracker: str | Path | None = None) -> Model:
+    """A shipped tracker by name, a tracker's file, or the default."""
+    tracker = default_name() if tracker is None else tracker
+    path = SHIPPED / f"{tracker}.npz" if tracker in shipped_names() else Path(tracker)
+    if not path.is_file():
+        raise InputError(f"{tracker}: neither a file nor one of {', '.join(shipped_names())}")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"its arrays exceed {MAX_BYTES >> 20} MiB")
+        with np.load(path, allow_pickle=False) as packed:
+            model = Model.unpack(packed)
+        if not all(np.isfinite(array).all() for array in model.arrays.values()):
+            raise InputError("its arrays hold NaN or infinity")
+        return model
+    except ValidationError as error:
+        raise InputError(f"{path}: not a usable tracker: {explain(error)}") from None
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path}: not a usable tracker: {error}") from None

@@ -1,0 +1,137 @@
+"""The rooms of the data set, simulated or the user's own, and their split."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from radarlib.base import Array, Config, InputError
+from radarlib.dsp.config import ImageConfig
+from radarlib.dsp.front import CaponFront
+from radarlib.files.folder import read_recording
+from radarlib.recording import Recording
+from radarlib.sensor import Sensor
+from radarlib.simulate.config import SimulatorConfig
+from radarlib.simulate.rooms import random_room
+from radarlib.simulate.scene import simulate
+from radarlib.tracking.scenes import Scenes
+
+SIMULATOR = "radarlib/simulate"  # as a source; a path, since DVC makes the source a dependency
+Split = Literal["train", "test", "validation", "unseen"]
+FIRST_ROOM_SEED: dict[Split, int] = {"train": 0, "test": 300, "validation": 400, "unseen": 600}
+
+
+class DatasetConfig(Config):
+    source: str
+    seed: int = Field(ge=0)
+    train_rooms: int = Field(ge=1, le=300)
+    test_rooms: int = Field(ge=1, le=100)
+    validation_rooms: int = Field(ge=1, le=200)
+    unseen_rooms: int = Field(ge=1, le=400)
+    max_people: int = Field(ge=1, le=10)
+    recordings: int = Field(ge=1, le=1000)
+    further_recordings: int = Field(ge=1, le=1000)
+    frames: int = Field(ge=10, le=100_000)
+    validation_share: float = Field(gt=0, lt=1)
+
+
+class SimulatedRoom(Config):
+    """`repeats` recordings of each head count in the room with the seed `number`."""
+
+    number: int
+    seed: int
+    max_people: int
+    repeats: int
+    frames: int
+    sensor: Sensor
+    simulator: SimulatorConfig
+
+    def recordings(self) -> Iterator[Recording]:
+        room = random_room(self.number, self.simulator, self.sensor.max_range_m)
+        for repeat in range(self.repeats):
+            for people in range(self.max_people + 1):
+                key = np.random.SeedSequence([self.seed, self.number, people, repeat])
+                seed = int(key.generate_state(1)[0])
+                yield simulate(self.sensor, room, people, self.frames, seed, self.simulator)
+
+
+class RecordedRoom(Config):
+    number: int
+    folders: tuple[Path, ...]
+
+    def recordings(self) -> Iterator[Recording]:
+        for folder in self.folders:
+            recording = read_recording(folder)
+            if recording.labels is None:
+                raise InputError(f"{folder}: has no labels.csv")
+            if recording.sensor.chirps < 2:
+                raise InputError(f"{folder}: has one chirp a frame, so motion cannot be seen")
+            yield recording
+
+
+Room = SimulatedRoom | RecordedRoom
+
+
+def plan_rooms(params: dict[str, Any]) -> dict[Split, list[Room]]:
+    """Each split's rooms, from the sections `dataset`, `sensor` and `simulator` of params.yaml."""
+    config = DatasetConfig(**params["dataset"])
+    if config.source != SIMULATOR:
+        return _recorded_rooms(Path(config.source).resolve(), config)
+    return {
+        split: [
+            SimulatedRoom(
+                number=first + index,
+                seed=config.seed,
+                max_people=config.max_people,
+                repeats=config.recordings
+                if split in ("train", "test")
+                else config.further_recordings,
+                frames=config.frames,
+                sensor=params["sensor"],
+                simulator=params["simulator"],
+            )
+            for index in range(getattr(config, f"{split}_rooms"))
+        ]
+        for split, first in FIRST_ROOM_SEED.items()
+    }
+
+
+def _folders(parent: Path) -> list[Path]:
+    if not parent.is_dir():
+        raise InputError(f"{parent}: dataset.source is not a folder")
+    return sorted(p for p in parent.iterdir() if p.is_dir() and not p.name.startswith((".", "__")))
+
+
+def _recorded_rooms(source: Path, config: DatasetConfig) -> dict[Split, list[Room]]:
+    """The last rooms by name are for testing; the others give up some recordings for validation."""
+    rooms = [_folders(room) for room in _folders(source)]
+    training = max(len(rooms) - config.test_rooms, min(len(rooms) - 1, 2))
+    if len(rooms) < 2 or not all(rooms) or all(len(room) < 2 for room in rooms[:training]):
+        raise InputError(
+            f"{source}: needs ROOM/RECORDING folders: two rooms or more, none empty, "
+            "and two recordings or more in a training room"
+        )
+    rng = np.random.default_rng(config.seed)
+    plan: dict[Split, list[Room]] = {split: [] for split in FIRST_ROOM_SEED}
+    for number, folders in enumerate(rooms):
+        parts: dict[Split, list[Path]] = {"test": folders, "unseen": folders}
+        if number < training:
+            held = min(math.ceil(config.validation_share * len(folders)), len(folders) - 1)
+            shuffled = [folders[index] for index in rng.permutation(len(folders))]
+            parts = {"validation": shuffled[:held], "train": shuffled[held:]}
+        for split, part in parts.items():
+            if part:
+                plan[split].append(RecordedRoom(number=number, folders=tuple(part)))
+    return plan
+
+
+def see_room(room: Room, images: ImageConfig) -> dict[str, Array]:
+    """A run: one room's recordings through the paper's front end, as `Scenes.arrays`."""
+    scenes = [
+        Scenes.of(recording, CaponFront(recording.sensor, images), room.number)
+        for recording in room.recordings()
+    ]
+    return Scenes.join(scenes).arrays()

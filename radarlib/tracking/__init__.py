@@ -1,0 +1,1 @@
+"""From candidate points to tracks, and how good the tracks are."""

@@ -1,0 +1,171 @@
+"""The multi-target tracker's compiled step: gate, assign, update, confirm and delete."""
+
+from typing import Any
+
+import numpy as np
+
+from radarlib.base import Array
+from radarlib.compiled import jit
+from radarlib.tracking import ukf
+from radarlib.tracking.assignment import assign
+from radarlib.tracking.clustering import detect
+
+# Frames that come faster than this repeat each other's errors, so each counts as part of a look.
+LOOK_S = 0.1
+TENTATIVE_PRIORITY = 0.01  # confirmed tracks choose their detections first
+UNMEASURED = 1e12  # the variance of a speed that the front end does not give
+
+TRACK = np.dtype(
+    [*ukf.FILTER, ("id", "i8"), ("evidence_s", "f8"), ("missed_s", "f8"), ("age_s", "f8")]
+)  # id is 0 until the track is confirmed
+TALLY = np.dtype([("tracks", "i8"), ("last_id", "i8")])
+REPORT = np.dtype(
+    [("frame", "i8"), ("id", "i8")]
+    + [(name, "f8") for name in ("x_m", "y_m", "vx_mps", "vy_mps")]
+    + [(name, "f8") for name in ("var_x_m2", "var_y_m2", "cov_xy_m2", "missed_s", "age_s")]
+)
+# The tracker after a frame, as an agent sees it. The last three are sums over confirmed tracks.
+STATE = ("detections", "tentative", "confirmed", "coasting", "missed_s", "spread_m", "speed_mps")
+STATE_SIZE = len(STATE)
+
+
+@jit
+def _measurement(point: Any, settings: Any, looks: float) -> tuple[ukf.Triple, ukf.Triple]:
+    """A detection's z, and its variances if it is worth `looks` independent looks."""
+    has_speed = not np.isnan(point.speed_mps)
+    speed_mps = float(point.speed_mps) if has_speed else 0.0
+    return (np.float64(point.range_m), np.float64(point.azimuth_rad), speed_mps), (
+        (settings.range_std_m * point.range_spread) ** 2 / looks,
+        (settings.azimuth_std_rad * point.azimuth_spread) ** 2 / looks,
+        (settings.speed_std_mps * point.speed_spread) ** 2 / looks if has_speed else UNMEASURED,
+    )
+
+
+@jit
+def _predict(track: Any, dt_s: float, settings: Any) -> None:
+    """The radar loses people mostly when they stop, so a missed track slows down and settles."""
+    q, damping = settings.acceleration_mps2**2, 1.0
+    if track.missed_s > LOOK_S / 2:
+        q *= np.exp(-2 * track.missed_s / settings.coast_s)
+        damping = np.exp(-dt_s / settings.coast_s)
+    ukf.predict(track, dt_s, q, damping)
+    ukf.draw_sigma_points(track)
+    ukf.measure_sigma_points(track)
+    ukf.unscented_transform(track)
+    track.age_s += dt_s
+
+
+@jit
+def _pair_cost(track: Any, point: Any, settings: Any) -> float:
+    """Twice the negative log-likelihood, shifted to be below 0 inside the gate; 0 outside."""
+    z, variance = _measurement(point, settings, 1.0)
+    for i in range(2):  # most pairs fail on range or azimuth alone
+        if (z[i] - track.z[i]) ** 2 >= settings.gate * (track.Pzz[i, i] + variance[i]):
+            return 0.0
+    distance = ukf.innovate(track, z, variance)
+    if not distance < settings.gate:
+        return 0.0
+    cost = distance - settings.gate + min(2 * np.log(track.root[0, 0] * track.root[1, 1]), 0.0)
+    return cost if track.id else TENTATIVE_PRIORITY * cost
+
+
+@jit
+def _hit(track: Any, tally: Any, confidence: float, dt_s: float, settings: Any) -> None:
+    track.evidence_s += confidence * min(dt_s, 2 * LOOK_S)
+    track.missed_s *= 1 - confidence * min(dt_s / LOOK_S, 1.0)
+    if track.id == 0 and track.evidence_s >= settings.confirm_s - 1e-6:
+        tally.last_id += 1
+        track.id = tally.last_id
+
+
+@jit
+def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: Any) -> None:
+    """Advance one tracker by one frame. Its tracks are tracks[: tally.tracks], oldest first."""
+    cost = np.empty((tally.tracks, len(detections)))
+    for i in range(tally.tracks):
+        _predict(tracks[i], dt_s, settings)
+        for j in range(len(detections)):
+            cost[i, j] = _pair_cost(tracks[i], detections[j], settings)
+    chosen = assign(cost)
+    used = np.zeros(len(detections), np.bool_)
+    looks = min(max(dt_s / LOOK_S, 1e-3), 1.0)
+    kept = 0
+    for i in range(tally.tracks):
+        track, j = tracks[i], chosen[i]
+        if j >= 0 and cost[i, j] < 0:
+            used[j] = True
+            z, variance = _measurement(detections[j], settings, looks)
+            ukf.update(track, z, variance)
+            _hit(track, tally, detections[j].confidence, dt_s, settings)
+            alive = True
+        else:
+            track.missed_s += dt_s
+            track.evidence_s -= min(dt_s, 2 * LOOK_S)
+            alive = track.missed_s <= settings.delete_s if track.id else track.evidence_s > 1e-6
+        if alive and kept != i:
+            tracks[kept] = track
+        kept += alive
+    for j in range(len(detections)):
+        if not used[j] and kept < len(tracks):
+            track = tracks[kept]
+            z, variance = _measurement(detections[j], settings, 1.0)
+            ukf.start(track, z, variance)
+            track.id, track.evidence_s, track.missed_s, track.age_s = 0, 0.0, 0.0, 0.0
+            _hit(track, tally, detections[j].confidence, dt_s, settings)
+            kept += 1
+    tally.tracks = kept
+
+
+@jit
+def _report(track: Any, frame: int, extent_m: float, report: Any, state: Array) -> None:
+    report.frame, report.id = frame, track.id
+    report.x_m, report.y_m = track.x[0], track.x[1]
+    report.vx_mps, report.vy_mps = track.x[2], track.x[3]
+    report.var_x_m2, report.var_y_m2 = track.P[0, 0] + extent_m**2, track.P[1, 1] + extent_m**2
+    report.cov_xy_m2 = track.P[0, 1]
+    report.missed_s, report.age_s = track.missed_s, track.age_s
+    state[2] += 1
+    state[3] += track.missed_s > LOOK_S / 2
+    state[4] += track.missed_s
+    state[5] += np.sqrt(track.P[0, 0] + track.P[1, 1])
+    state[6] += np.sqrt(track.x[2] ** 2 + track.x[3] ** 2)
+
+
+@jit
+def advance(
+    tracks: Array,
+    tallies: Array,
+    settings: Array,
+    points: Array,
+    first: Array,
+    dt_s: Array,
+    starts: Array,
+    stops: Array,
+) -> tuple[Array, Array, Array]:
+    """Run tracker b over frames starts[b] to stops[b], for every b.
+
+    Returns the frames in the order visited, their confirmed tracks' REPORTs, and a STATE for each.
+    """
+    frames = np.empty((stops - starts).sum(), np.int64)
+    states = np.zeros((len(frames), STATE_SIZE), np.float32)
+    reports = np.empty(4 * len(frames) + tracks.shape[1], REPORT)
+    detections = np.empty(64, points.dtype)
+    visited = written = 0
+    for b in range(len(tracks)):
+        own, tally = tracks[b], tallies[b]
+        for frame in range(starts[b], stops[b]):
+            candidates = points[first[frame] : first[frame + 1]]
+            if len(candidates) > len(detections):
+                detections = np.empty(len(candidates), points.dtype)
+            found = detect(candidates, settings[b], detections)
+            step(own, tally, detections[:found], dt_s[frame], settings[b])
+            if written + tally.tracks > len(reports):
+                reports = np.concatenate((reports, reports))
+            frames[visited], state = frame, states[visited]
+            for i in range(tally.tracks):
+                if own[i].id:
+                    _report(own[i], frame, settings[b].extent_m, reports[written], state)
+                    written += 1
+            state[0], state[1] = found, tally.tracks - state[2]
+            visited += 1
+    return frames, reports[:written], states
