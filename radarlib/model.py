@@ -15,7 +15,7 @@ from radarlib.agents.ood import Flag
 from radarlib.agents.policy import PolicyConfig
 from radarlib.base import Array, Config, InputError, explain
 from radarlib.dsp.config import ImageConfig
-from radarlib.tracking.settings import Settings
+from radarlib.tracking.settings import Ranges, Settings
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "models"
@@ -29,6 +29,7 @@ class Description(Config):
     images: ImageConfig | None = None
     detector: dict[str, Any] | None = None  # read by radarlib.learned
     settings: Settings
+    ranges: Ranges | None = None  # the settings that tuning may change
     policy: PolicyConfig | None = None
     flag: Flag | None = None
     reliability: dict[str, Any] | None = None  # read by radarlib.learned

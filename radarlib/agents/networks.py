@@ -63,7 +63,7 @@ class Networks:
     def critic(
         self, xp: Any, layers: Sequence[Tensor], observation: Tensor, action: Tensor, noise: Tensor
     ) -> Tensor:
-        """Algorithm 1, lines 11-13: each head's Q, (head, batch). noise: (head, batch, embedding)."""
+        """Algorithm 1, lines 11-13: Q (head, batch). noise: (head, batch, embedding)."""
         inputs = xp.concat([observation, action], axis=1)
         return _head(xp, layers, self._embed(xp, layers, inputs, noise))[:, :, 0]
 

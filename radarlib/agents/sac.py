@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -109,7 +110,7 @@ def meta_gradient(
         return mldg_gradient(train, held_out, weights, rate, beta, config.first_order)
     steps = config.inner_steps
     cuts = [part * size // steps for part in range(tasks * steps + 1)]
-    losses = [loss_on(slice(start, stop)) for start, stop in zip(cuts, cuts[1:], strict=False)]
+    losses = [loss_on(slice(start, stop)) for start, stop in pairwise(cuts)]
     by_task = [losses[task * steps : (task + 1) * steps] for task in range(tasks)]
     return tf.add_n([reptile_gradient(own, weights, config.inner_rate) for own in by_task])
 

@@ -46,22 +46,26 @@ def ordered_statistic(images: Array, guard: int, training: int, quantile: float)
     count, cells, angles = images.shape
     ratio = np.empty_like(images)
     smallest = np.empty((2 * training, angles), images.dtype)
-    moving = np.empty(angles, images.dtype)
     for f in range(count):
         for k in range(cells):
             p, q, r, s = _window(k, cells, guard, training)
             rank = int(quantile * (q - p + s - r))
             smallest[: rank + 1] = np.inf
             for other in range(p, s):
-                if q <= other < r:
-                    continue
-                for a in range(angles):
-                    moving[a] = images[f, other, a]
-                for place in range(rank + 1):  # an insertion sort of all angles at once
-                    for a in range(angles):
-                        held, new = smallest[place, a], moving[a]
-                        smallest[place, a] = held if held < new else new
-                        moving[a] = new if held < new else held
+                if not q <= other < r:
+                    _insert(images[f, other], smallest, rank)
             for a in range(angles):
                 ratio[f, k, a] = images[f, k, a] / smallest[rank, a]
     return ratio
+
+
+@jit_fast
+def _insert(row: Array, smallest: Array, rank: int) -> None:
+    """Keep each column's smallest values sorted, without branches, so all angles go at once."""
+    for place in range(rank, 0, -1):
+        held, before = smallest[place], smallest[place - 1]
+        for a in range(len(row)):
+            new = row[a] if row[a] > before[a] else before[a]
+            held[a] = new if new < held[a] else held[a]
+    for a in range(len(row)):
+        smallest[0, a] = row[a] if row[a] < smallest[0, a] else smallest[0, a]

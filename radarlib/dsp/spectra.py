@@ -37,59 +37,57 @@ def noise_probes(chirps: int) -> Array:
 
 
 @jit_fast
-def _fold(frame: Array, rows: Array, folded: Array) -> None:
-    """Write each chirp's even and odd half, less their slow-time means: (2, chirp, 2 rx, half)."""
-    _, chirps, samples = frame.shape
-    half = folded.shape[3]
-    mean = np.empty(samples, np.float32)
-    centred = np.empty(samples, np.float32)
-    for antenna in range(2):
-        codes = frame[rows[antenna]]
-        mean[:] = 0
-        for chirp in range(chirps):
-            for n in range(samples):
-                mean[n] += codes[chirp, n]
-        for n in range(samples):
-            mean[n] /= chirps
-        for chirp in range(chirps):
-            for n in range(samples):
-                centred[n] = np.float32(codes[chirp, n]) - mean[n]
-            for n in range(half):
-                mirrored = centred[np.uint64(samples - 1 - n)]
-                folded[0, chirp, antenna, n] = centred[n] + mirrored
-                folded[1, chirp, antenna, n] = centred[n] - mirrored
+def _fold(codes: Array, even: Array, odd: Array) -> None:
+    """Split chirps (chirp, sample) into their even and odd halves (chirp, half)."""
+    last = codes.shape[1] - 1
+    for chirp in range(len(codes)):
+        for n in range(even.shape[1]):
+            early, late = np.float32(codes[chirp, n]), np.float32(codes[chirp, np.uint64(last - n)])
+            even[chirp, n], odd[chirp, n] = early + late, early - late
+
+
+@jit_fast
+def _sum_products(spectra: Array, means: Array, out: Array) -> None:
+    """Add up over chirps; `spectra` is (re or im, rx, chirp, bin) and `means` has no chirp axis."""
+    for chirp in range(spectra.shape[2]):
+        for k in range(spectra.shape[3]):
+            ar = spectra[0, 0, chirp, k] - means[0, 0, k]
+            ai = spectra[1, 0, chirp, k] - means[1, 0, k]
+            br = spectra[0, 1, chirp, k] - means[0, 1, k]
+            bi = spectra[1, 1, chirp, k] - means[1, 1, k]
+            out[0, k] += ar * ar + ai * ai
+            out[1, k] += br * br + bi * bi
+            out[2, k] += ar * br + ai * bi
+            out[3, k] += ai * br - ar * bi
 
 
 @jit_fast
 def covariances(frames: Array, rows: Array, transform: Array, probes: Array) -> Array:
     """Per frame and range bin, over chirps: E|a|², E|b|², Re and Im of E[a b*], and probe power.
 
-    `frames` is (frame, rx, chirp, sample); a and b are its two `rows`. Returns (frame, 5, bin).
+    `frames` is (frame, rx, chirp, sample); a and b are the range spectra of its two `rows`, less
+    their slow-time means. Returns (frame, 5, bin).
     """
     count, _, chirps, _ = frames.shape
     _, half, bins = transform.shape
     out = np.zeros((count, 5, bins), np.float32)
-    folded = np.empty((2, chirps, 2, half), np.float32)
-    parts = np.empty((2, chirps, 2, bins), np.float32)
-    probed = np.empty((len(probes), 2 * bins), np.float32)
+    folded = np.empty((2, 2, chirps, half), np.float32)
+    spectra = np.empty((2, 2, chirps, bins), np.float32)
+    means = np.empty((2, 2, bins), np.float32)
+    filters = np.vstack((np.full((1, chirps), 1 / chirps, np.float32), probes))
+    filtered = np.empty((len(filters), bins), np.float32)
     for f in range(count):
-        _fold(frames[f], rows, folded)
-        for part in range(2):
-            spectrum = parts[part].reshape(2 * chirps, bins)
-            np.dot(folded[part].reshape(2 * chirps, half), transform[part], spectrum)
-            np.dot(probes, spectrum.reshape(chirps, 2 * bins), probed)
-            for row in probed.reshape(-1, bins):
+        for rx in range(2):
+            _fold(frames[f, rows[rx]], folded[0, rx], folded[1, rx])
+            for part in range(2):
+                np.dot(folded[part, rx], transform[part], spectra[part, rx])
+                np.dot(filters, spectra[part, rx], filtered)
                 for k in range(bins):
-                    out[f, 4, k] += row[k] * row[k]
-        aa, bb, real, imag = out[f, 0], out[f, 1], out[f, 2], out[f, 3]
-        for chirp in range(chirps):
-            for k in range(bins):
-                ar, ai = parts[0, chirp, 0, k], parts[1, chirp, 0, k]
-                br, bi = parts[0, chirp, 1, k], parts[1, chirp, 1, k]
-                aa[k] += ar * ar + ai * ai
-                bb[k] += br * br + bi * bi
-                real[k] += ar * br + ai * bi
-                imag[k] += ai * br - ar * bi
+                    means[part, rx, k] = filtered[0, k]
+                for probe in range(1, len(filters)):
+                    for k in range(bins):
+                        out[f, 4, k] += filtered[probe, k] * filtered[probe, k]
+        _sum_products(spectra, means, out[f])
         for term in range(5):
             for k in range(bins):
                 out[f, term, k] /= chirps - 1 if term < 4 else 2 * len(probes)

@@ -13,7 +13,8 @@ CHI2_95 = 5.991  # two degrees of freedom
 
 SCORE = np.dtype(
     [(name, "f8") for name in ("reward", "gospa_m", "square_m2", "square_x_m2", "nees")]
-    + [(name, "i8") for name in ("people", "tracks", "matched", "in_ellipse", "switches")]
+    + [(name, "i8") for name in ("frames", "people", "tracks", "counted_right")]
+    + [(name, "i8") for name in ("matched", "in_ellipse", "switches")]
 )  # of one frame; square_m2, square_x_m2, nees and in_ellipse are sums over its matched pairs
 
 
@@ -96,21 +97,22 @@ def score_frames(
                     people[present, 1] = truth[frame, person, 1]
                     who[present] = person
                     present += 1
-            score.people, score.tracks = present, len(tracks)
+            score.frames, score.people, score.tracks = 1, present, len(tracks)
+            score.counted_right = present == len(tracks)
             score.reward = reward(tracks, people[:present])
             if not reward_only:
                 _match(tracks, people[:present], who, last_id, score)
     return scores
 
 
-def summarise(scores: Array) -> dict[str, float]:
-    """Means over frames, or over matched pairs; identity switches are the total."""
-    matched = scores["matched"].sum() or np.nan
+def summarise(scores: Any) -> dict[str, float]:
+    """From SCOREs or their sums: means over frames or matched pairs, and the total of switches."""
+    frames, matched = scores["frames"].sum(), scores["matched"].sum() or np.nan
     return {
-        "reward": float(scores["reward"].mean()),
-        "gospa_m": float(scores["gospa_m"].mean()),
+        "reward": float(scores["reward"].sum() / frames),
+        "gospa_m": float(scores["gospa_m"].sum() / frames),
         "rmse_m": float(np.sqrt(scores["square_m2"].sum() / matched)),
-        "count_accuracy": float(np.mean(scores["people"] == scores["tracks"])),
+        "count_accuracy": float(scores["counted_right"].sum() / frames),
         "id_switches": int(scores["switches"].sum()),
         "rmse_x_m": float(np.sqrt(scores["square_x_m2"].sum() / matched)),
         "nees": float(scores["nees"].sum() / matched),
