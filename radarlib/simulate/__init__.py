@@ -1,0 +1,1 @@
+"""Rooms, people and echoes, turned into raw ADC frames and true positions."""
