@@ -24,7 +24,9 @@ dataset:
   unseen_rooms: 20  # simulated; further test rooms, for intervals over rooms
   max_people: 5  # each room has recordings of 0 to this many
   recordings: 19  # of each head count in a training or test room
-  further_recordings: 1  # of each head count in a validation or unseen room
+  validation_recordings: 2  # likewise in a validation room
+  unseen_recordings: 1  # and in an unseen room
+  disturbances: [fan, curtain]  # rooms are given these in turn, and the other by chance
   frames: 350  # a recording
   validation_share: 0.25  # on your own data: of each training room's recordings
 

@@ -33,7 +33,9 @@ class DatasetConfig(Config):
     unseen_rooms: int = Field(ge=1, le=400)
     max_people: int = Field(ge=1, le=10)
     recordings: int = Field(ge=1, le=1000)
-    further_recordings: int = Field(ge=1, le=1000)
+    validation_recordings: int = Field(ge=1, le=1000)
+    unseen_recordings: int = Field(ge=1, le=1000)
+    disturbances: list[Literal["fan", "curtain"]]
     frames: int = Field(ge=10, le=100_000)
     validation_share: float = Field(gt=0, lt=1)
 
@@ -80,18 +82,18 @@ def plan_rooms(params: dict[str, Any]) -> dict[Split, list[Room]]:
     config = DatasetConfig(**params["dataset"])
     if config.source != SIMULATOR:
         return _recorded_rooms(Path(config.source).resolve(), config)
+    repeats = {"validation": config.validation_recordings, "unseen": config.unseen_recordings}
+    certain = [{f"{kind}_chance": 1.0} for kind in config.disturbances] or [{}]
     return {
         split: [
             SimulatedRoom(
                 number=first + index,
                 seed=config.seed,
                 max_people=config.max_people,
-                repeats=config.recordings
-                if split in ("train", "test")
-                else config.further_recordings,
+                repeats=repeats.get(split, config.recordings),
                 frames=config.frames,
                 sensor=params["sensor"],
-                simulator=params["simulator"],
+                simulator=params["simulator"] | certain[index % len(certain)],
             )
             for index in range(getattr(config, f"{split}_rooms"))
         ]
