@@ -46,10 +46,11 @@ class SimulatorConfig(Config):
     max_range_m: float = Field(default=10.0, ge=1, le=50)
     field_of_view_deg: float = Field(default=55.0, ge=10, le=85)
     sensor_height_m: Heights = (1.0, 1.7)
+    side_wall: Sizes = (0.25, 0.6)
     wall_reflection: Shares = (0.1, 0.45)
     rebound: Shares = (0.0, 0.06)
     shadow_db: Sizes = (6.0, 15.0)
-    furniture_counts: Size = 39.0
+    furniture_counts: Size = 52.0
     fan_chance: Share = 0.4
     fan_db: Levels = (-22.0, -8.0)
     curtain_chance: Share = 0.4

@@ -118,7 +118,7 @@ def random_walls(
     """Left, right, back and floor of a box that is turned a little against the sensor."""
     yaw = rng.uniform(-0.35, 0.35)
     across, along = np.array([np.cos(yaw), -np.sin(yaw), 0]), (np.sin(yaw), np.cos(yaw), 0)
-    left_m, right_m = 0.6 + max(reach_m, 3) * rng.uniform(0.1, 0.55, 2)
+    left_m, right_m = 0.5 + max(reach_m, 3) * rng.uniform(*config.side_wall, 2)
     back_m = max(reach_m, 3) * rng.uniform(0.8, 1.3)
     normals = np.array([-across, across, along, (0, 0, -1)])
     return tuple(
@@ -134,11 +134,12 @@ def random_walls(
 def random_furniture(
     room: Room, config: SimulatorConfig, rng: np.random.Generator
 ) -> tuple[Reflector, ...]:
-    pieces = []
+    pieces, planes = [], room.planes
     for range_m in rng.uniform(room.near_m / 2, room.far_m + 0.5, int(3 * room.far_m) + 2):
         direction = np.array([rng.uniform(-0.8, 0.8), 1, rng.uniform(-0.3, 0.1)])
-        counts = config.furniture_counts * min(range_m, FURNITURE_RANGE_M) ** 2
         position_m = range_m * direction / np.linalg.norm(direction)
+        position_m /= max(1, *(planes[:, :3] @ position_m / planes[:, 3]))  # not behind a wall
+        counts = config.furniture_counts * min(position_m @ position_m, FURNITURE_RANGE_M**2)
         pieces.append(
             Reflector(position_m=tuple(position_m), counts=counts * amplitude(rng.normal(0, 4)))
         )
