@@ -1,9 +1,17 @@
-"""Tracking people in raw frames as they arrive. The command line runs this too."""
+"""Tracking people in raw frames as they arrive. The command line runs this too.
 
+tracker = Tracker("config.json")
+for frame in frames:
+    for track in tracker.update(frame).tracks:
+        print(track.track_id, track.x_m, track.y_m)
+"""
+
+import math
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from radarlib.agents.ood import ood_score
 from radarlib.agents.policy import Policy
@@ -11,57 +19,203 @@ from radarlib.agents.view import running_mean
 from radarlib.base import Array, InputError
 from radarlib.dsp.front import CaponFront
 from radarlib.files.frames import to_codes
+from radarlib.files.settings import read_sensor
+from radarlib.files.tables import never_falling
+from radarlib.health import Health
 from radarlib.model import Model, load_model
+from radarlib.mounting import Mounting
 from radarlib.sensor import Sensor
-from radarlib.sightings import FrontEnd, offsets, time_steps
+from radarlib.sightings import FrontEnd, Sightings, offsets, time_steps
 from radarlib.tracking.tracker import Tracked, Trackers
 
 
-class Block(NamedTuple):
-    """The last three are (frame,), or None if the tracker does not give them."""
+class Track(NamedTuple):
+    """A confirmed track in one frame. Without an azimuth pair, all after `range_m` are NaN."""
 
-    tracked: Tracked
-    ood_score: Array | None
-    crowded: Array | None
-    expected_error_m: Array | None
+    frame: int
+    time_s: float
+    track_id: int
+    range_m: float
+    azimuth_deg: float
+    x_m: float
+    y_m: float
+    vx_mps: float
+    vy_mps: float
+    var_x_m2: float
+    var_y_m2: float
+    cov_xy_m2: float
+
+
+class Result(NamedTuple):
+    """One frame. The last three are None if the tracker does not give them."""
+
+    frame: int
+    time_s: float
+    tracks: list[Track]
+    ood_score: float | None
+    crowded: bool | None  # whether the scene seems to hold more than three people
+    expected_error_m: float | None  # the predicted GOSPA
+
+
+TRACK_ROW = np.dtype(list(Track.__annotations__.items()))
+FRAME_ROW = np.dtype(
+    [("frame", int), ("time_s", float), ("count", int)]
+    + [(name, float) for name in ("ood_score", "crowded", "expected_error_m")]
+)
+
+
+class Block(NamedTuple):
+    """Several frames, as the rows of tracks.csv and frames.csv with NaN for an empty cell."""
+
+    tracks: Array  # of TRACK_ROW
+    frames: Array  # of FRAME_ROW
+    reports: Array  # the same tracks in the sensor's own axes, as `tracking.metrics` takes them
 
 
 def front_end(model: Model, sensor: Sensor) -> FrontEnd:
     if sensor.chirps < 2:
         raise InputError(
-            "it has one chirp a frame, and people are told from furniture by the "
-            "change between chirps"
+            "num_chirps_per_frame is 1, but one chirp a frame cannot be tracked: "
+            "people are told from furniture by the change between a frame's chirps"
         )
     assert model.description.images is not None
     return CaponFront(sensor, model.description.images)
 
 
 class Tracker:
-    """One sensor's tracker."""
+    """Follows the people in front of one sensor.
 
-    def __init__(self, sensor: Sensor, tracker: Model | str | Path | None = None) -> None:
-        self.sensor = sensor
+    `sensor` is a Sensor or the path of its config.json. `tracker` is a shipped tracker's name or a
+    tracker's file; the default is the best shipped one. See Mounting for the other two.
+    """
+
+    def __init__(
+        self,
+        sensor: Sensor | str | Path,
+        tracker: Model | str | Path | None = None,
+        *,
+        mirror: bool = False,
+        angle_offset_deg: float = 0.0,
+    ) -> None:
+        self.sensor = sensor if isinstance(sensor, Sensor) else read_sensor(Path(sensor))
         self.model = tracker if isinstance(tracker, Model) else load_model(tracker)
-        described, period_s = self.model.description, np.r_[sensor.frame_period_s]
-        self._front = front_end(self.model, sensor)
-        self._policy = described.policy and Policy(
-            described.policy, described.settings, self.model.arrays, period_s
-        )
-        self._fixed = Trackers(1)
-        self._score_carry = np.zeros(2)
-        self._previous_s: float | None = None
+        self.mounting = Mounting(mirror, angle_offset_deg)
+        try:  # a rehearsal loads the compiled code, so that the first real frame is not late
+            self.reset()
+            self.update(np.zeros(self.sensor.frame_shape, np.uint16))
+        except InputError:
+            raise
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(
+                f"the tracker's arrays do not fit its description ({error!r:.80})"
+            ) from error
+        self.reset()
 
-    def process(self, frames: Array, time_s: Array) -> Block:
-        """Track a block of frames (frame, rx, chirp, sample)."""
-        described, starts = self.model.description, offsets([len(frames)])
-        dt_s = time_steps(time_s, self._previous_s, self.sensor.frame_period_s)
-        seen, self._previous_s = self._front(to_codes(frames), dt_s), time_s[-1]
+    def reset(self) -> None:
+        """Forget everything: the next frame is frame 0."""
+        described, period_s = self.model.description, np.r_[self.sensor.frame_period_s]
+        self._front = front_end(self.model, self.sensor)
+        self._policy = None
+        if described.policy:
+            self._policy = Policy(described.policy, described.settings, self.model.arrays, period_s)
+        self._fixed, self._settings = Trackers(1), described.settings.vector()
+        self._score_carry = np.zeros(2)
+        self._health = Health(self.sensor)
+        self._done = 0
+        self._first_s = 0.0  # on the caller's clock
+        self._previous_s: float | None = None  # since the first frame
+
+    @property
+    def warnings(self) -> list[str]:
+        """What limits the results so far, a line each."""
+        if self.sensor.has_azimuth:
+            return self._health.warnings()
+        range_only = (
+            f"the antennas {list(self.sensor.rx_antennas)} hold no azimuth pair in "
+            f"{self.sensor.orientation} mounting, so tracks have a range only, and no angle, x or y"
+        )
+        return [range_only, *self._health.warnings()]
+
+    def update(self, frame: ArrayLike, time_s: float | None = None) -> Result:
+        """Track one frame (rx, chirp, sample) of ADC codes or of the SDK's floats.
+
+        `time_s` is on any clock; without it, frames are one frame period apart.
+        A frame that raises InputError changes nothing.
+        """
+        block = self.process(np.asarray(frame)[None], None if time_s is None else [time_s])
+        number, since_first_s, _, *extras = block.frames[0].item()
+        score, crowded, error_m = (None if math.isnan(value) else value for value in extras)
+        tracks = [Track(*row) for row in block.tracks.tolist()]
+        flag = None if crowded is None else bool(crowded)
+        return Result(number, since_first_s, tracks, score, flag, error_m)
+
+    def process(self, frames: ArrayLike, time_s: ArrayLike | None = None) -> Block:
+        """Like `update` on each of `frames` (frame, rx, chirp, sample), but much faster."""
+        codes = self._codes(np.asarray(frames))
+        times_s = self._times(time_s, len(codes))
+        dt_s = time_steps(times_s, self._previous_s, self.sensor.frame_period_s)
+        rows = np.empty(len(codes), FRAME_ROW)
+        rows[:] = 0, 0, 0, np.nan, np.nan, np.nan
+        tracked = self._track(self._front(self._health.screen(codes), dt_s), rows)
+        rows["frame"] = self._done + np.arange(len(codes))
+        rows["time_s"], rows["count"] = times_s, tracked.counts
+        self._done, self._previous_s = self._done + len(codes), times_s[-1]
+        return Block(self._track_rows(tracked.reports, rows), rows, tracked.reports)
+
+    def _codes(self, frames: Array) -> Array:
+        shape = self.sensor.frame_shape
+        if frames.shape[1:] not in (shape, (1, *shape)):
+            raise InputError(
+                f"a frame has the shape {frames.shape[1:]}, but the settings imply {shape} "
+                "for antennas, chirps and samples"
+            )
+        if len(frames) == 0:
+            raise InputError("there are no frames")
+        return to_codes(frames).reshape(-1, *shape)
+
+    def _times(self, time_s: ArrayLike | None, count: int) -> Array:
+        """Seconds since the first frame, to the microsecond as in a recording."""
+        previous_s, period_s = self._previous_s, self.sensor.frame_period_s
+        if time_s is None:
+            late_s = 0 if previous_s is None else previous_s - (self._done - 1) * period_s
+            even_s = (self._done + np.arange(count)) * period_s
+            return np.round(even_s + (late_s if abs(late_s) > 1e-6 else 0), 6)
+        clock_s = np.asarray(time_s, dtype=float)
+        if clock_s.shape != (count,) or not np.isfinite(clock_s).all():
+            raise InputError("time_s must be one finite number for each frame")
+        first_s = clock_s[0] if previous_s is None else self._first_s
+        since_s = np.concatenate([[previous_s or 0.0], np.round(clock_s - first_s, 6)])
+        steady_s = never_falling(since_s, self._done - 1)[1:]
+        self._first_s = first_s
+        return steady_s
+
+    def _track(self, seen: Sightings, rows: Array) -> Tracked:
+        """Also fills in what this tracker knows of its own reliability."""
+        starts, described = offsets([len(rows)]), self.model.description
         if self._policy is None:
-            tracked = self._fixed.advance(seen, starts[:1], starts[1:], described.settings.vector())
-            return Block(tracked, None, None, None)
-        tracked, flag = self._policy.track(seen, starts), described.flag
-        if flag is None:
-            return Block(tracked, None, None, None)
-        score = ood_score(self._policy.values(tracked), flag.score)[:, None]
-        score = running_mean(score, dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
-        return Block(tracked, score, score > flag.threshold, None)
+            return self._fixed.advance(seen, starts[:1], starts[1:], self._settings)
+        if described.policy and described.policy.features != seen.features.shape[1]:
+            raise ValueError("the policy expects other features")
+        tracked = self._policy.track(seen, starts)
+        if flag := described.flag:
+            score = ood_score(self._policy.values(tracked), flag.score)[:, None]
+            score = running_mean(score, seen.dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
+            rows["ood_score"], rows["crowded"] = score, score > flag.threshold
+        return tracked
+
+    def _track_rows(self, reports: Array, frames: Array) -> Array:
+        def stacked(*names: str) -> Array:
+            return np.array([reports[name] for name in names]).T
+
+        rows, of_frame = np.empty(len(reports), TRACK_ROW), frames[reports["frame"]]
+        rows["frame"], rows["time_s"] = of_frame["frame"], of_frame["time_s"]
+        rows["track_id"] = reports["id"]
+        rows["range_m"] = np.hypot(reports["x_m"], reports["y_m"])
+        x_m, y_m = self.mounting.to_user(stacked("x_m", "y_m")).T
+        velocity = self.mounting.to_user(stacked("vx_mps", "vy_mps")).T
+        own = stacked("var_x_m2", "cov_xy_m2", "cov_xy_m2", "var_y_m2").reshape(-1, 2, 2)
+        (var_x, cov_xy), (_, var_y) = self.mounting.covariance_to_user(own).transpose(1, 2, 0)
+        planar = np.degrees(np.arctan2(x_m, y_m)), x_m, y_m, *velocity, var_x, var_y, cov_xy
+        for name, column in zip(Track._fields[4:], planar, strict=True):
+            rows[name] = column if self.sensor.has_azimuth else np.nan
+        return rows

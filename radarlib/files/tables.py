@@ -18,6 +18,7 @@ SEPARATORS = ",;\t| "
 MAX_TITLE_LINES = 100
 MAX_POSITION_M = 1000
 MAX_LABEL_CELLS = 50_000_000  # frames times people
+MAX_JITTER_S = 1.0
 MAX_UNIX_S = 1e11  # anything later is in milliseconds or finer
 
 
@@ -73,11 +74,16 @@ def read_times(path: Path, frames: int, frame_period_s: float) -> Array:
             raise InputError(f"the times reach {np.abs(time_s).max():g}, so they are not seconds")
         if frames * frame_period_s > 2 and not (time_s % 1).any() and frame_period_s < 0.5:
             raise InputError("the times are whole numbers, too coarse for the frame rate")
-        steady_s = np.maximum.accumulate(time_s)  # jitter may swap neighbours
-        falls = np.flatnonzero(steady_s - time_s > max(1.0, frame_period_s))
-        if len(falls):
-            raise InputError(f"the time jumps backwards at frame {falls[0]}")
-        return np.round(steady_s - steady_s[0], 6)  # a double holds no more of a Unix time
+        return np.round(never_falling(time_s) - time_s[0], 6)  # all the digits of a Unix time
+
+
+def never_falling(time_s: Array, first_frame: int = 0) -> Array:
+    """A host's jitter may swap neighbouring times; the earlier one is then raised to the later."""
+    steady_s = np.maximum.accumulate(time_s)
+    falls = np.flatnonzero(steady_s - time_s > MAX_JITTER_S)
+    if len(falls):
+        raise InputError(f"the time jumps backwards at frame {first_frame + falls[0]}")
+    return steady_s
 
 
 def _open(path: Path) -> TextIO:
