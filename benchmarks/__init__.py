@@ -1,0 +1,1 @@
+"""Speed measurements, run by `make bench`. They are described in docs/speed.md."""

@@ -1,0 +1,1 @@
+"""The peers' side of each job. A function takes arrays and returns (seconds, answer)."""
