@@ -160,8 +160,8 @@ def compiled_updates(networks: Networks, config: SacConfig, tasks: int) -> Calla
         def once(i: tf.Tensor, learner: Learner) -> tuple[tf.Tensor, Learner]:
             columns = tf.split(transitions[i], [seen, acted, 1, 1, seen, acted], axis=1)
             columns[2], columns[3] = columns[2][:, 0], columns[3][:, 0]
-            shape = [pool.shape[0], transitions.shape[1], pool.shape[2]]
-            batch = Batch(*columns, tf.slice(pool, [0, rows[i], 0], shape), masks[i])
+            noise = tf.gather(pool, rows[i] + tf.range(transitions.shape[1]), axis=1)
+            batch = Batch(*columns, noise, masks[i])
             return i + 1, update(networks, config, tasks, learner, batch, decay)
 
         return tf.while_loop(lambda i, _: i < transitions.shape[0], once, (0, learner))[1]

@@ -13,6 +13,7 @@ from radarlib.tracking.clustering import detect
 # Frames that come faster than this repeat each other's errors, so each counts as part of a look.
 LOOK_S = 0.1
 TENTATIVE_PRIORITY = 0.01  # confirmed tracks choose their detections first
+ROUNDING_S = 1e-4  # so that three frames of 0.1 s make 0.3 s, whatever their timestamps' rounding
 UNMEASURED = 1e12  # the variance of a speed that the front end does not give
 
 TRACK = np.dtype(
@@ -73,7 +74,7 @@ def _pair_cost(track: Any, point: Any, settings: Any) -> float:
 def _hit(track: Any, tally: Any, confidence: float, dt_s: float, settings: Any) -> None:
     track.evidence_s += confidence * min(dt_s, 2 * LOOK_S)
     track.missed_s *= 1 - confidence * min(dt_s / LOOK_S, 1.0)
-    if track.id == 0 and track.evidence_s >= settings.confirm_s - 1e-6:
+    if track.id == 0 and track.evidence_s >= settings.confirm_s - ROUNDING_S:
         tally.last_id += 1
         track.id = tally.last_id
 
@@ -101,7 +102,8 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
         else:
             track.missed_s += dt_s
             track.evidence_s -= min(dt_s, 2 * LOOK_S)
-            alive = track.missed_s <= settings.delete_s if track.id else track.evidence_s > 1e-6
+            patient = track.missed_s <= settings.delete_s + ROUNDING_S
+            alive = patient if track.id else track.evidence_s > ROUNDING_S
         if alive and kept != i:
             tracks[kept] = track
         kept += alive

@@ -15,6 +15,16 @@ from radarlib.tracking.settings import Settings
 from radarlib.tracking.tracker import Tracked, Trackers
 
 
+def truth_of(recording: Recording) -> Array:
+    """The labels. Without an antenna pair, people are put straight ahead, as their tracks are."""
+    if recording.labels is None:
+        raise InputError("the recording has no labels")
+    truth = recording.labels.astype(np.float32)
+    if recording.sensor.has_azimuth:
+        return truth
+    return np.linalg.norm(truth, axis=2, keepdims=True) * np.array([0, 1], np.float32)
+
+
 @dataclass(frozen=True)
 class Scenes:
     """Recording r is frames starts[r] to starts[r + 1]."""
@@ -27,16 +37,11 @@ class Scenes:
 
     @classmethod
     def of(cls, recording: Recording, front_end: FrontEnd, room: int = 0) -> Self:
-        """Without an antenna pair, people are put straight ahead, as their tracks are."""
-        if recording.labels is None:
-            raise InputError("the recording has no labels")
+        truth = truth_of(recording)
         period_s, blocks, previous_s = recording.sensor.frame_period_s, [], None
         for frames, time_s in recording.blocks():
             blocks.append(front_end(frames, time_steps(time_s, previous_s, period_s)))
             previous_s = time_s[-1]
-        truth = recording.labels.astype(np.float32)
-        if not recording.sensor.has_azimuth:
-            truth = np.linalg.norm(truth, axis=2, keepdims=True) * np.float32([0, 1])
         return cls(join(blocks), truth, offsets([len(truth)]), np.r_[room], np.r_[period_s])
 
     @classmethod
