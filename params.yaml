@@ -37,12 +37,13 @@ images:  # range-angle images and CFAR
   angles: 32  # columns of the image
   max_azimuth_deg: 75  # to each side
   noise_memory_s: 5  # time over which each cell's noise is averaged
+  clutter_rise_db_per_s: 1  # how fast unbroken motion, such as a fan's, fades; 0 keeps it
   loading: 0.05  # Capon's diagonal loading, as a share of the cell's power
   robust_epsilon: 0  # above 0: robust Capon, with this squared error of the steering vector
   cfar: os  # ca (cell averaging) or os (ordered statistic)
   guard_m: 0.45  # to each side of the cell under test
   training_m: 1.5  # to each side, beyond the guard
-  os_quantile: 0.25  # of the training cells
+  os_quantile: 0.5  # of the training cells
   min_score_db: 2  # weaker points are dropped before any threshold applies
   view_m: 5.4  # range of the coarse image that the agent sees
   intensity_db: 20  # dB over noise for an image intensity of 1

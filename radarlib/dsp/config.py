@@ -16,6 +16,7 @@ class ImageConfig(Config):
     angles: int = Field(ge=4, le=256, multiple_of=4)
     max_azimuth_deg: float = Field(gt=0, le=90)
     noise_memory_s: float = Field(gt=0)
+    clutter_rise_db_per_s: float = Field(ge=0, le=100)
     loading: float = Field(ge=1e-4, le=10)
     robust_epsilon: float = Field(ge=0, lt=2)
     cfar: Literal["ca", "os"]

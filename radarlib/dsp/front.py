@@ -8,7 +8,13 @@ from radarlib.base import Array, InputError
 from radarlib.dsp.capon import capon
 from radarlib.dsp.cfar import cell_averaging, ordered_statistic
 from radarlib.dsp.config import ImageConfig
-from radarlib.dsp.spectra import covariances, divide_by_noise, noise_probes, range_transform
+from radarlib.dsp.spectra import (
+    covariances,
+    divide_by_clutter,
+    divide_by_noise,
+    noise_probes,
+    range_transform,
+)
 from radarlib.sensor import ANTENNA_SPACING_M, Sensor
 from radarlib.sightings import Sightings, offsets, plain_points
 
@@ -37,6 +43,7 @@ class CaponFront:
         self._probes = noise_probes(sensor.chirps)
         self._rows = np.resize(sensor.azimuth_rows, 2)  # a lone antenna is paired with itself
         self._noise = np.zeros(cells + 1)
+        self._clutter = np.full(cells, np.inf)
         guard = round(max(config.guard_m, 1.5 * sensor.bin_m) / config.cell_m)
         self._guard = min(guard, (cells - 2) // 2)
         self._training = max(1, round(config.training_m / config.cell_m))
@@ -45,11 +52,13 @@ class CaponFront:
         self._view = _pooling(self.range_m, config)
 
     def covariance(self, frames: Array, dt_s: Array) -> Array:
-        """Each range cell's antenna covariance in units of its noise: (frame, 5, cell)."""
+        """Each range cell's antenna covariance in units of its noise and clutter: (frame, 5, cell)."""
         terms = covariances(frames, self._rows, self._transform, self._probes)
         if self._bins_per_cell > 1:
             terms = terms.reshape(len(frames), 5, -1, self._bins_per_cell).mean(axis=3)
         divide_by_noise(terms, dt_s, self.config.noise_memory_s, self._noise)
+        if self.config.clutter_rise_db_per_s > 0:
+            divide_by_clutter(terms, dt_s, self.config.clutter_rise_db_per_s, self._clutter)
         return terms
 
     def image(self, covariance: Array) -> Array:

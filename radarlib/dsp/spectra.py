@@ -121,6 +121,21 @@ def divide_by_noise(covariance: Array, dt_s: Array, memory_s: float, noise: Arra
 
 
 @jit_fast
+def divide_by_clutter(covariance: Array, dt_s: Array, rise_db_per_s: float, floor: Array) -> None:
+    """Scale down, in place, the cells whose power never lets up, such as a fan's.
+
+    `floor` (cell,) carries each cell's least power, which creeps upwards. It starts as infinity.
+    """
+    for f in range(len(covariance)):
+        rise = 10 ** min(rise_db_per_s * dt_s[f] / 10, 10.0)
+        for k in range(len(floor)):
+            power = (covariance[f, 0, k] + covariance[f, 1, k]) / 2
+            floor[k] = max(min(floor[k] * rise, power), 1.0)
+            for term in range(4):
+                covariance[f, term, k] /= floor[k]
+
+
+@jit_fast
 def _quantile(values: Array, share: float) -> float:
     """By counting, which beats sorting on a few dozen values."""
     result = np.inf
