@@ -62,10 +62,12 @@ def check(params: dict[str, Any]) -> None:
             TypeAdapter(pkgutil.resolve_name(SECTIONS[name])).validate_python(section)
         except ValidationError as error:
             raise InputError(f"params.yaml: {explain(error, f'{name}.')}") from None
+    if {"experiments", "agent", "actions"} <= set(params):
+        pkgutil.resolve_name("radarlib.pipeline.sections:plan_trials")(params)
 
 
-def stage_params(stage: str) -> dict[str, Any]:
-    """The values that dvc.yaml declares for `stage`, nested as in params.yaml.
+def project_params() -> dict[str, Any]:
+    """All of params.yaml, checked.
 
     Also moves to the project's root, so that a notebook opened in JupyterLab finds its files.
     """
@@ -73,6 +75,14 @@ def stage_params(stage: str) -> dict[str, Any]:
     os.chdir(next((path for path in (here, *here.parents) if (path / "dvc.yaml").exists()), here))
     params = read_yaml(Path("params.yaml"))
     check(params)
+    for folder in ("data", "figures"):
+        Path(folder).mkdir(exist_ok=True)
+    return params
+
+
+def stage_params(stage: str) -> dict[str, Any]:
+    """Those of `project_params` that dvc.yaml declares for `stage`, nested as in params.yaml."""
+    params = project_params()
     declared: dict[str, Any] = {}
     for dotted in read_yaml(Path("dvc.yaml"))["stages"][stage].get("params", []):
         keys = dotted.split(".")

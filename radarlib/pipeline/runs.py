@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,12 @@ from radarlib.pipeline.params import Execution, read_yaml
 Result = dict[str, Array]
 
 
+@cache
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _describe(value: object) -> object:
     """What an argument contributes to a digest. A path stands for its content."""
     if isinstance(value, BaseModel):
@@ -32,8 +39,7 @@ def _describe(value: object) -> object:
     if isinstance(value, Path) and value.is_dir():
         return {path.name: path for path in sorted(value.iterdir())}
     if isinstance(value, Path):
-        with value.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return _file_digest(value)
     raise TypeError(f"a run cannot take a {type(value).__name__} as an argument")
 
 
@@ -74,6 +80,7 @@ def run_all(function: Callable[..., Result], jobs: Sequence[dict[str, Any]]) -> 
     configs, arrays and paths, which it only reads.
     """
     code = code_digest(function.__module__)
+    _file_digest.cache_clear()
     paths = [run_path(function, code, job) for job in jobs]
     missing = {path: job for path, job in zip(paths, jobs, strict=True) if not path.exists()}
     kept = len(set(paths)) - len(missing)

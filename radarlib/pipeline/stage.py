@@ -10,7 +10,7 @@ import papermill
 from traitlets.config import Config
 
 from radarlib.base import InputError
-from radarlib.pipeline.params import read_yaml, stage_params
+from radarlib.pipeline.params import project_params, read_yaml, stage_params
 
 
 def tidy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
@@ -46,12 +46,13 @@ def execute(source: Path, target: Path, parameters: dict[str, object]) -> None:
 
 
 def main(stage: str) -> None:
-    """A stage's notebook is its first dependency in dvc.yaml."""
+    """Run a stage, whose notebook is its first dependency in dvc.yaml, or else any notebook."""
     try:
-        params = stage_params(stage)
-        source = Path(read_yaml(Path("dvc.yaml"))["stages"][stage]["deps"][0])
-        for folder in ("data", "figures"):
-            Path(folder).mkdir(exist_ok=True)
+        if stage.endswith(".ipynb"):
+            params, source = project_params(), Path(stage)
+        else:
+            params = stage_params(stage)
+            source = Path(read_yaml(Path("dvc.yaml"))["stages"][stage]["deps"][0])
         execute(source, source.parent / "executed" / source.name, {"params": params})
     except (InputError, papermill.PapermillExecutionError) as error:
         sys.exit(str(error))

@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+INSTALLED := .venv/installed
+export PATH := $(BIN):$(PATH)
+
+.PHONY: install quick paper ship search bench test test-slow lint lock
+.DEFAULT_GOAL := quick
+
+install: $(INSTALLED)
+
+$(INSTALLED): requirements.lock pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	$(BIN)/python -m compileall -q radarlib
+	touch $@
+
+quick: $(INSTALLED)  # the whole pipeline at small size, in build/quick
+	$(BIN)/python -m radarlib.pipeline.profile quick
+
+paper: $(INSTALLED)  # every stale stage at full size
+	$(BIN)/dvc repro
+
+ship: $(INSTALLED)  # the pipeline's trackers into the package, and its tables into the README
+	$(BIN)/python -m radarlib.pipeline.ship
+
+search: $(INSTALLED)  # learning rates, on the validation rooms
+	$(BIN)/dvc repro baselines
+	$(BIN)/python -m radarlib.pipeline.stage notebooks/search.ipynb
+
+bench: $(INSTALLED)  # against the peers; JOBS names some of the jobs
+	$(BIN)/python -m benchmarks $(JOBS)
+
+test: $(INSTALLED)
+	$(BIN)/pytest -m "not slow"
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+lock: $(INSTALLED)  # after a change to the dependencies in pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --no-annotate --no-header --all-extras \
+		--python-version 3.11 pyproject.toml -o requirements.lock

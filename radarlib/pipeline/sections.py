@@ -1,0 +1,94 @@
+"""The sections of params.yaml that say which agents to train and how to judge them."""
+
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, ValidationError
+
+from radarlib.agents.config import AgentConfig
+from radarlib.base import Config, InputError, explain
+from radarlib.pipeline.params import merge
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    if not values or len(set(values)) < len(values):
+        raise ValueError("give one value or more, each once")
+    return values
+
+
+Seeds = Annotated[list[NonNegativeInt], AfterValidator(_distinct)]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9 ._-]*$")]  # also names a file
+
+
+class Variant(Config):
+    """An agent that differs from `meta-rl`."""
+
+    agent: dict[str, Any] = Field(default_factory=dict)  # changes to the section `agent`
+    actions: list[str] | None = Field(default=None, min_length=1)  # some of the section `actions`
+    from_tuned: bool = False
+
+
+class Experiments(Config):
+    in_distribution_people: int = Field(ge=1)
+    seeds: Seeds
+    comparators: dict[Name, Variant]
+    ablation_seeds: Seeds
+    reward_scales: Annotated[list[PositiveFloat], AfterValidator(_distinct)]
+    ablations: dict[Name, Variant]
+
+
+class OodConfig(Config):
+    paper_alpha: float
+    alphas: tuple[float, float, Annotated[int, Field(ge=2, le=10_000)]]
+    flag_memory_s: float = Field(gt=0)
+
+
+class Search(Config):
+    seeds: Seeds
+    candidates: dict[Name, list[dict[str, Any]]]
+
+
+class Trial(NamedTuple):
+    """One agent to train, once for each seed."""
+
+    name: str
+    kind: str  # method, reward scale or ablation
+    seeds: list[int]
+    agent: AgentConfig
+    ranges: dict[str, Any]
+    from_tuned: bool
+
+
+def _trial(params: dict[str, Any], name: str, kind: str, seeds: list[int], of: Variant) -> Trial:
+    place = f"params.yaml: experiments: {name}"
+    try:
+        agent = AgentConfig(**merge(params["agent"], of.agent))
+    except ValidationError as error:
+        raise InputError(f"{place}: {explain(error, 'agent.')}") from None
+    if unknown := set(of.actions or []) - set(params["actions"]):
+        raise InputError(f"{place}: {', '.join(sorted(unknown))} is not in the section actions")
+    ranges = {key: params["actions"][key] for key in of.actions or params["actions"]}
+    return Trial(name, kind, seeds, agent, ranges, of.from_tuned)
+
+
+def plan_trials(params: dict[str, Any]) -> list[Trial]:
+    """Every agent that the sections `agent`, `actions` and `experiments` ask for."""
+    plan = Experiments(**params["experiments"])
+    methods = [("meta-rl", Variant()), *plan.comparators.items()]
+    scales = [
+        (f"scale {scale:g}", Variant(agent={"schedule": {"reward_scale": scale}}))
+        for scale in plan.reward_scales
+    ]
+    groups = [
+        ("method", plan.seeds, methods),
+        ("reward scale", plan.ablation_seeds, scales),
+        ("ablation", plan.ablation_seeds, list(plan.ablations.items())),
+    ]
+    trials = [
+        _trial(params, name, kind, seeds, variant)
+        for kind, seeds, variants in groups
+        for name, variant in variants
+    ]
+    names = ["textbook", "tuned", "learned", *(trial.name for trial in trials)]
+    if repeated := {name for name in names if names.count(name) > 1}:
+        raise InputError(f"params.yaml: experiments: the name {repeated.pop()} is already taken")
+    return trials
