@@ -5,6 +5,7 @@ import atexit
 import gc
 import importlib
 import os
+import signal
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -80,6 +81,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our small products are slower on more
         gc.set_threshold(50_000)  # searching imported modules for garbage slows the start
         atexit.register(gc.freeze)  # and the exit
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
     try:
         from radarlib.commands.common import Failures
 

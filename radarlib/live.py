@@ -216,6 +216,7 @@ class Tracker:
         own = stacked("var_x_m2", "cov_xy_m2", "cov_xy_m2", "var_y_m2").reshape(-1, 2, 2)
         (var_x, cov_xy), (_, var_y) = self.mounting.covariance_to_user(own).transpose(1, 2, 0)
         planar = np.degrees(np.arctan2(x_m, y_m)), x_m, y_m, *velocity, var_x, var_y, cov_xy
-        for name, column in zip(Track._fields[4:], planar, strict=True):
-            rows[name] = column if self.sensor.has_azimuth else np.nan
+        known = planar if self.sensor.has_azimuth else [np.nan] * len(planar)
+        for name, column in zip(Track._fields[4:], known, strict=True):
+            rows[name] = column
         return rows

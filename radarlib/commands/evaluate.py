@@ -36,7 +36,7 @@ def run(options: Namespace, failures: Failures) -> None:
     if rows:
         show(rows)
     if rows and options.out:
-        save(rows, options.out)
+        save(rows, options.out.resolve())
 
 
 def score(source: Source, models: Mapping[str, Model]) -> dict[str, Array]:
@@ -80,8 +80,8 @@ def show(rows: Sequence[Sequence[Any]]) -> None:
 
 def check_replaceable(path: Path) -> None:
     """Only earlier scores are overwritten."""
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder; --out takes a file's name, such as scores.csv")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: is not a file; --out takes a file's name, such as scores.csv")
     if path.exists() and path.stat().st_size:
         with path.open("rb") as file:
             if file.readline(1000).strip() != ",".join(COLUMNS).encode():
