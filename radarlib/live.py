@@ -58,9 +58,9 @@ class Result(NamedTuple):
 
 
 TRACK_ROW = np.dtype(list(Track.__annotations__.items()))
+RELIABILITY = ("ood_score", "crowded", "expected_error_m")
 FRAME_ROW = np.dtype(
-    [("frame", int), ("time_s", float), ("count", int)]
-    + [(name, float) for name in ("ood_score", "crowded", "expected_error_m")]
+    [("frame", int), ("time_s", float), ("count", int), *((name, float) for name in RELIABILITY)]
 )
 
 
@@ -78,8 +78,11 @@ def front_end(model: Model, sensor: Sensor) -> FrontEnd:
             "num_chirps_per_frame is 1, but one chirp a frame cannot be tracked: "
             "people are told from furniture by the change between a frame's chirps"
         )
-    assert model.description.images is not None
-    return CaponFront(sensor, model.description.images)
+    if model.description.images:
+        return CaponFront(sensor, model.description.images)
+    from radarlib.learned.front import LearnedFront  # the paper's trackers start sooner without it
+
+    return LearnedFront(sensor, model.description.detector or {}, model.arrays)
 
 
 class Tracker:
@@ -118,6 +121,11 @@ class Tracker:
         self._policy = None
         if described.policy:
             self._policy = Policy(described.policy, described.settings, self.model.arrays, period_s)
+        self._reliability = None
+        if described.reliability is not None:
+            from radarlib.learned.reliability import Reliability
+
+            self._reliability = Reliability(described.reliability, self.model.arrays)
         self._fixed, self._settings = Trackers(1), described.settings.vector()
         self._score_carry = np.zeros(2)
         self._health = Health(self.sensor)
@@ -155,8 +163,10 @@ class Tracker:
         times_s = self._times(time_s, len(codes))
         dt_s = time_steps(times_s, self._previous_s, self.sensor.frame_period_s)
         rows = np.empty(len(codes), FRAME_ROW)
-        rows[:] = 0, 0, 0, np.nan, np.nan, np.nan
-        tracked = self._track(self._front(self._health.screen(codes), dt_s), rows)
+        seen = self._front(self._health.screen(codes), dt_s)
+        tracked = self._track(seen)
+        for name, column in zip(RELIABILITY, self._judge(seen, tracked), strict=True):
+            rows[name] = column
         rows["frame"] = self._done + np.arange(len(codes))
         rows["time_s"], rows["count"] = times_s, tracked.counts
         self._done, self._previous_s = self._done + len(codes), times_s[-1]
@@ -189,19 +199,24 @@ class Tracker:
         self._first_s = first_s
         return steady_s
 
-    def _track(self, seen: Sightings, rows: Array) -> Tracked:
-        """Also fills in what this tracker knows of its own reliability."""
-        starts, described = offsets([len(rows)]), self.model.description
-        if self._policy is None:
+    def _track(self, seen: Sightings) -> Tracked:
+        starts, policy = offsets([len(seen.dt_s)]), self.model.description.policy
+        if self._policy is None or policy is None:
             return self._fixed.advance(seen, starts[:1], starts[1:], self._settings)
-        if described.policy and described.policy.features != seen.features.shape[1]:
+        if policy.features != seen.features.shape[1]:  # compiled code checks no bounds
             raise ValueError("the policy expects other features")
-        tracked = self._policy.track(seen, starts)
-        if flag := described.flag:
-            score = ood_score(self._policy.values(tracked), flag.score)[:, None]
-            score = running_mean(score, seen.dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
-            rows["ood_score"], rows["crowded"] = score, score > flag.threshold
-        return tracked
+        return self._policy.track(seen, starts)
+
+    def _judge(self, seen: Sightings, tracked: Tracked) -> tuple[ArrayLike, ArrayLike, ArrayLike]:
+        """The columns of RELIABILITY, NaN where this tracker has no estimate."""
+        flag, starts = self.model.description.flag, np.array([0, len(seen.dt_s)])
+        if self._reliability is not None:
+            return self._reliability(seen, tracked)
+        if self._policy is None or flag is None:
+            return np.nan, np.nan, np.nan
+        score = ood_score(self._policy.values(tracked), flag.score)[:, None]
+        score = running_mean(score, seen.dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
+        return score, score > flag.threshold, np.nan
 
     def _track_rows(self, reports: Array, frames: Array) -> Array:
         def stacked(*names: str) -> Array:
