@@ -1,10 +1,15 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from radarlib.dsp.config import ImageConfig
 from radarlib.pipeline.params import read_yaml
 from radarlib.sensor import Sensor
+from radarlib.sightings import Sightings, offsets, plain_points
+from radarlib.tracking.scenes import Scenes
+from radarlib.tracking.settings import ActionSpace, Settings
 
 ROOT = Path(__file__).parents[1]
 
@@ -36,3 +41,37 @@ def sensor():
         if_gain_db=45,
         rx_antennas=(1, 2, 3),
     )
+
+
+@pytest.fixture(scope="session")
+def images(params):
+    return ImageConfig(**params["images"])
+
+
+@pytest.fixture(scope="session")
+def textbook(params):
+    return Settings(**params["textbook"])
+
+
+@pytest.fixture(scope="session")
+def space(params, textbook):
+    return ActionSpace(base=textbook, ranges=params["actions"])
+
+
+@pytest.fixture(scope="session")
+def scenes_of():
+    """Make one recording's Scenes from detections and true positions, each (frame, person, 2)."""
+
+    def make(detected, truth=None, dt_s=0.1, score_db=30.0, features=None, room=0):
+        detected = np.asarray(detected, dtype=float)
+        frames, there = len(detected), np.isfinite(detected[..., 0])
+        x, y = detected[there].T
+        scores = np.broadcast_to(score_db, there.shape)[there]
+        points = plain_points(np.hypot(x, y), np.arctan2(x, y), scores, np.full(len(x), 40.0))
+        features = np.zeros((frames, 2)) if features is None else features
+        steps = np.broadcast_to(dt_s, frames).astype(float)
+        seen = Sightings(points, offsets(there.sum(axis=1)), features.astype("f4"), steps)
+        truth = np.asarray(detected if truth is None else truth, dtype="f4")
+        return Scenes(seen, truth, offsets([frames]), np.r_[room], np.r_[0.1])
+
+    return make

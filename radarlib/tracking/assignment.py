@@ -42,7 +42,7 @@ def _hungarian(cost: Array) -> Array:
                     free_tie = distance[j] == step and row_of[j] < 0
                     if distance[j] < step or free_tie:
                         step, nearest = distance[j], j
-            if nearest < 0:
+            if not np.isfinite(step):
                 raise ValueError("the costs of an assignment must be finite")
             for j in range(columns + 1):
                 if visited_by[j] == new_row:

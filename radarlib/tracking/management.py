@@ -59,6 +59,8 @@ def _predict(track: Any, dt_s: float, settings: Any) -> None:
 @jit
 def _pair_cost(track: Any, point: Any, settings: Any) -> float:
     """Twice the negative log-likelihood, shifted to be below 0 inside the gate; 0 outside."""
+    if track.id == 0 and point.score_db < settings.birth_db:
+        return 0.0
     z, variance = _measurement(point, settings, 1.0)
     for i in range(2):  # most pairs fail on range or azimuth alone
         if (z[i] - track.z[i]) ** 2 >= settings.gate * (track.Pzz[i, i] + variance[i]):
@@ -67,6 +69,7 @@ def _pair_cost(track: Any, point: Any, settings: Any) -> float:
     if not distance < settings.gate:
         return 0.0
     cost = distance - settings.gate + min(2 * np.log(track.root[0, 0] * track.root[1, 1]), 0.0)
+    cost *= (1 + 2 * point.confidence) / 3  # a track prefers a sure point
     return cost if track.id else TENTATIVE_PRIORITY * cost
 
 
@@ -108,7 +111,7 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
             tracks[kept] = track
         kept += alive
     for j in range(len(detections)):
-        if not used[j] and kept < len(tracks):
+        if not used[j] and detections[j].score_db >= settings.birth_db and kept < len(tracks):
             track = tracks[kept]
             z, variance = _measurement(detections[j], settings, 1.0)
             ukf.start(track, z, variance)

@@ -23,6 +23,7 @@ class Settings(Config):
     delete_s: float = Field(ge=0, le=600)  # misses that end a track
     coast_s: float = Field(ge=1e-2, le=1e6)  # an unseen person comes to rest in about this time
     extent_m: float = Field(ge=0, le=10)  # deviation added to the reported position's
+    birth_db: float = Field(default=-10, ge=-10, le=100)  # weaker points only keep tracks going
 
     def vector(self) -> Array:
         return np.array(list(self.model_dump().values()))
