@@ -1,0 +1,1 @@
+"""The built-in world: generated towns, traffic and a camera, compiled with Numba."""

@@ -1,0 +1,113 @@
+"""The two convolutional networks, the policy and the controller, in one flat vector of weights.
+
+Each has a 4 x 4 convolution of stride 4, a 2 x 2 one of stride 2, a hidden layer that also gets the
+speed and the route command, and a linear output. A convolution whose stride is its size is a matrix
+product on patches. Written so, every task in a batch can have weights of its own, and the same
+code runs in TensorFlow for learning and in NumPy for the many small calls of driving.
+"""
+
+from itertools import accumulate
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from radarlib.base import Array
+from radarlib.compiled import jit_fast
+from radarlib.driving.config import Agent, Camera
+from radarlib.driving.tasks import COMMANDS
+
+Shapes = list[tuple[int, int]]
+STATE = 1 + COMMANDS
+STATE_GAIN = 4.0  # lets these few inputs count beside hundreds of image features
+TYPICAL_SPEED_MPS = 4.0
+
+
+@jit_fast
+def _standardise(pixels: Array) -> Array:
+    """Each row of RGB triples, with every channel's mean removed and the whole at unit spread."""
+    result = np.empty(pixels.shape, np.float32)
+    for car in range(len(pixels)):
+        row, out = pixels[car], result[car]
+        red = green = blue = squares = 0
+        for i in range(0, len(row), 3):
+            red, green, blue = red + row[i], green + row[i + 1], blue + row[i + 2]
+        for i in range(len(row)):
+            squares += np.int64(row[i]) * row[i]
+        means = (np.array([red, green, blue]) * 3 / len(row)).astype(np.float32)
+        scale = np.float32(1 / np.sqrt(squares / len(row) - np.mean(means**2) + 1))
+        for i in range(len(row) // 3):
+            for channel in range(3):
+                out[3 * i + channel] = (np.float32(row[3 * i + channel]) - means[channel]) * scale
+    return result
+
+
+def encode(observation: dict[str, Array]) -> tuple[Array, Array]:
+    """Pixels (cars, height * width * 3), ordered patch by patch, and the state (cars, STATE)."""
+    cars, height, width, _ = observation["image"].shape
+    patches = observation["image"].reshape(cars, height // 8, 2, 4, width // 8, 2, 12)
+    state = np.zeros((cars, STATE), np.float32)
+    state[:, 0] = observation["speed_mps"] / TYPICAL_SPEED_MPS - 1
+    state[np.arange(cars), 1 + observation["command"]] = 1
+    pixels = patches.transpose(0, 1, 4, 2, 5, 3, 6).reshape(cars, -1)
+    return _standardise(pixels), state
+
+
+def _shapes(agent: Agent, camera: Camera, outputs: int) -> Shapes:
+    """(inputs, outputs) of each kernel, followed by (1, outputs) for its bias."""
+    first, second = agent.channels
+    features = second * (camera.height_px // 8) * (camera.width_px // 8)
+    kernels = [(48, first), (4 * first, second), (features + STATE, agent.hidden)]
+    kernels.append((agent.hidden, outputs))
+    return [shape for kernel in kernels for shape in (kernel, (1, kernel[1]))]
+
+
+def layout(agent: Agent, camera: Camera) -> Shapes:
+    """The arrays in a vector of weights: the policy's, then the controller's if there is one."""
+    return _shapes(agent, camera, 6) + (_shapes(agent, camera, 1) if agent.controller else [])
+
+
+def initial_weights(shapes: Shapes, rng: np.random.Generator) -> Array:
+    """He's initialisation, with small output layers so that the policy starts near uniform."""
+    gains = np.resize([2**0.5, 0, 2**0.5, 0, 2**0.5, 0, 0.01, 0], len(shapes))
+    arrays = [
+        rng.normal(0, gain / shape[0] ** 0.5, shape).ravel()
+        for gain, shape in zip(gains, shapes, strict=True)
+    ]
+    return np.concatenate(arrays).astype(np.float32)
+
+
+def unpack(ops: ModuleType, weights: Any, shapes: Shapes) -> tuple[list[Any], list[Any]]:
+    """The policy's and the controller's arrays (sets, inputs, outputs) in `weights` (sets, n)."""
+    sizes = [rows * columns for rows, columns in shapes]
+    cuts = list(accumulate(sizes))[:-1] if ops is np else sizes
+    parts = zip(ops.split(weights, cuts, axis=1), shapes, strict=True)
+    arrays = [ops.reshape(part, (-1, *shape)) for part, shape in parts]
+    return arrays[:8], arrays[8:]
+
+
+def forward(ops: ModuleType, arrays: list[Any], pixels: Any, state: Any) -> Any:
+    """Outputs (..., outputs) for float `pixels` (..., values) and `state` (..., STATE).
+
+    `ops` is numpy or tensorflow. The inputs are shared evenly, in order, among the sets of weights.
+    """
+    kernels, biases = arrays[::2], arrays[1::2]
+    sets = kernels[0].shape[0]
+
+    def layer(number: int, x: Any) -> Any:
+        rows = ops.reshape(x, (sets, -1, kernels[number].shape[1]))
+        return rows @ kernels[number] + biases[number]
+
+    def relu(x: Any) -> Any:
+        return np.maximum(x, 0) if ops is np else ops.nn.relu(x)
+
+    features = relu(layer(1, relu(layer(0, pixels))))
+    features = ops.reshape(features, (*state.shape[:-1], -1))
+    outputs = layer(3, relu(layer(2, ops.concat([features, STATE_GAIN * state], axis=-1))))
+    return ops.reshape(outputs, (*state.shape[:-1], -1))
+
+
+def logits(ops: ModuleType, policy: list[Any], pixels: Any, state: Any) -> Any:
+    """(..., ACTIONS): each action's is the sum of one for its steering and one for its pedal."""
+    scores = forward(ops, policy, pixels, state)
+    return ops.reshape(scores[..., :3, None] + scores[..., None, 3:], (*state.shape[:-1], -1))
