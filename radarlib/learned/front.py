@@ -1,0 +1,129 @@
+"""The learned front end: raw frames in, people with confidence and radial speed out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from radarlib.base import Array
+from radarlib.learned import peaks as pk
+from radarlib.learned.design import DetectorConfig
+from radarlib.learned.maps import COLUMNS, POWER, UNIT, MapMaker, grid_rows
+from radarlib.learned.network import (
+    Ops,
+    channel_scales,
+    decode,
+    encode,
+    remember,
+    sensor_hints,
+    weight_shapes,
+)
+from radarlib.learned.stored import checked_arrays, checked_config
+from radarlib.sensor import Sensor
+from radarlib.sightings import POINT, Sightings, offsets
+
+CHUNK_LOOKS = 8  # their patches fit the processor's cache
+NOMINAL_ERRORS = np.array([0.05, 0.03, 0.1])  # in m, rad and m/s: these have a spread of 1
+RANKS = 6  # the features hold the probabilities of this many peaks
+LEVELS = 2  # the first features are the mean and deviation of the map of motion
+FEATURES = LEVELS + 5 + RANKS
+
+
+def _conv(x: Array, kernel: Array, stride: int) -> Array:
+    """As one matrix product of all patches with the kernel."""
+    size, (looks, rows, columns, channels) = len(kernel), x.shape
+    shape = (looks, rows // stride, columns // stride)
+    if size > 1:
+        padded = np.zeros((looks, rows + 2, columns + 2, channels), np.float32)
+        padded[:, 1:-1, 1:-1] = x
+        look, row, column, channel = padded.strides
+        steps = (look, stride * row, stride * column, row, channel)
+        x = as_strided(padded, (*shape, size, size * channels), steps)
+    patches = x.reshape(looks, shape[1] * shape[2], -1)
+    return (patches @ kernel.reshape(-1, kernel.shape[-1])).reshape(*shape, -1)
+
+
+NUMPY = Ops(_conv, lambda x: np.maximum(x, 0), np, lambda x: x.max(axis=2, keepdims=True))
+
+
+class LearnedFront:
+    """A `sightings.FrontEnd`. Of a fast sensor's frames it looks at every `stride`-th.
+
+    The frames between repeat the last look's people, moved on by their radial speed.
+    """
+
+    def __init__(
+        self, sensor: Sensor, detector: Mapping[str, Any], arrays: Mapping[str, Array]
+    ) -> None:
+        self.config = config = checked_config(DetectorConfig, detector, "detector")
+        self._weights = checked_arrays(arrays, weight_shapes(config.width))
+        self._has_azimuth, rows = sensor.has_azimuth, grid_rows(sensor.max_range_m)
+        self.stride = config.stride(sensor.frame_period_s)
+        self._look_s = self.stride * sensor.frame_period_s
+        self._maps = MapMaker(sensor, rows)
+        self._hints = sensor_hints(sensor, self._look_s, rows)[None]
+        self._memory = np.zeros((1, rows // 2, COLUMNS // 2, config.width), np.float32)
+        self._frames_seen, self._since_look_s = 0, 0.0
+        self._last = np.zeros((1, pk.MAX_PEAKS, pk.PEAK_COLUMNS)), np.zeros((1, LEVELS))
+
+    def outputs(self, maps: Array) -> Array:
+        """The network's outputs for the next looks' maps."""
+        x, sensed = encode(NUMPY, self._weights, maps * channel_scales(self.config), self._hints)
+        memories = np.empty_like(x)
+        for look in range(len(maps)):
+            before = self._memory * np.float32(self.config.memory)
+            self._memory = memories[look] = remember(
+                NUMPY, self._weights, sensed[look, None], before
+            )
+        return decode(NUMPY, self._weights, x, memories)
+
+    def _look(self, frames: Array, dt_s: Array) -> tuple[Array, Array]:
+        """Each look's peaks, and the mean and deviation of its map of motion."""
+        maps = self._maps(frames, np.maximum(dt_s, self._look_s / 2))
+        motion = maps[..., POWER].reshape(len(maps), -1) / UNIT
+        return pk.find_peaks(self.outputs(maps)), np.c_[motion.mean(axis=1), motion.std(axis=1)]
+
+    def __call__(self, frames: Array, dt_s: Array) -> Sightings:
+        is_look = (self._frames_seen + np.arange(len(frames))) % self.stride == 0
+        self._frames_seen += len(frames)
+        since_s = np.empty(len(frames))
+        for frame, step_s in enumerate(dt_s.tolist()):
+            since_s[frame] = self._since_look_s + step_s
+            self._since_look_s = 0.0 if is_look[frame] else since_s[frame]
+        looks, found = np.flatnonzero(is_look), [self._last]
+        for start in range(0, len(looks), CHUNK_LOOKS):
+            chunk = looks[start : start + CHUNK_LOOKS]
+            found.append(self._look(frames[chunk], since_s[chunk]))
+        self._last = found[-1][0][-1:], found[-1][1][-1:]
+        peaks, levels = (
+            np.concatenate(part)[is_look.cumsum()] for part in zip(*found, strict=True)
+        )
+        peaks[..., pk.RANGE] += peaks[..., pk.SPEED] * np.where(is_look, 0, since_s)[:, None]
+        likely = peaks[..., pk.MASS] >= pk.LEAST_PEAK
+        features = np.c_[levels, _summary(peaks)].astype(np.float32)
+        return Sightings(self._points(peaks[likely]), offsets(likely.sum(axis=1)), features, dt_s)
+
+    def _points(self, peaks: Array) -> Array:
+        points, mass = np.zeros(len(peaks), POINT), peaks[:, pk.MASS]
+        sine = np.clip(peaks[:, pk.SINE], -0.99, 0.99) * self._has_azimuth
+        points["range_m"], points["azimuth_rad"] = (
+            np.maximum(peaks[:, pk.RANGE], 0.05),
+            np.arcsin(sine),
+        )
+        points["speed_mps"] = peaks[:, pk.SPEED]
+        points["score_db"] = points["power_db"] = -10 * np.log10(np.maximum(1 - mass, 0.01))
+        points["confidence"] = mass**2
+        spreads = peaks[:, pk.ERRORS :] / NOMINAL_ERRORS
+        spreads[:, 1] = spreads[:, 1] / np.sqrt(1 - sine**2) if self._has_azimuth else 1
+        points["range_spread"], points["azimuth_spread"], points["speed_spread"] = spreads.T
+        return points
+
+
+def _summary(peaks: Array) -> Array:
+    """(frame, 5 + RANKS): the expected head count, doubt, errors and speed, and the best peaks."""
+    mass = peaks[..., pk.MASS]
+    sideways_m = peaks[..., pk.ERRORS + 1] * peaks[..., pk.RANGE]
+    terms = 0.5, 1 - mass, 3 * peaks[..., pk.ERRORS], 3 * sideways_m, abs(peaks[..., pk.SPEED]) / 2
+    sums = [(mass * term).sum(axis=1) for term in terms]
+    return np.c_[*sums, -np.sort(-mass, axis=1)[:, :RANKS]]
