@@ -1,29 +1,55 @@
-"""Settings of the learned detector and its training."""
+"""The section `learned` of params.yaml, which describes each field."""
 
-import math
+from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
+from radarlib.agents.config import AgentConfig
 from radarlib.base import Config
+from radarlib.learned.design import DetectorConfig, TrainingConfig
+from radarlib.learned.fitting import Objective
+from radarlib.pipeline.sections import Seeds
+from radarlib.tracking.settings import Ranges, Settings
+from radarlib.tracking.tuning import TuningConfig
 
 
-class DetectorConfig(Config):
-    width: int = Field(ge=4, le=256)
-    look_s: float = Field(gt=0, le=1)
-    doppler: bool
-    still_echoes: bool
-    memory: bool
-
-    def stride(self, frame_period_s: float) -> int:
-        """The detector looks at every so many frames."""
-        return math.ceil(self.look_s / frame_period_s)
-
-
-class TrainingConfig(Config):
+class Ablation(Config):
     steps: int = Field(ge=1)
-    clips: int = Field(ge=1)
-    looks: int = Field(ge=1)
-    pool: int = Field(ge=1)
-    replays: int = Field(ge=1)
-    far_share: float = Field(ge=0, le=1)
-    learning_rate: float = Field(gt=0, le=1)
+    parts: list[Literal["doppler", "still_echoes", "memory"]]
+
+
+class Practice(Config):
+    rooms: int = Field(ge=6, le=5000)
+    frames: int = Field(ge=10, le=100_000)
+
+
+class Agent(Config):
+    actions: Ranges
+    config: AgentConfig
+
+
+class Head(Config):
+    history_s: tuple[PositiveFloat, ...] = Field(max_length=16)
+    hidden: int = Field(ge=1, le=1024)
+    steps: int = Field(ge=1)
+
+
+class Visits(Config):
+    rooms: int = Field(ge=1, le=100)
+    sit_s: float = Field(gt=0, le=3600)
+    motion_m: float = Field(gt=0, le=0.1)
+
+
+class LearnedConfig(Config):
+    seeds: Seeds
+    detector: DetectorConfig
+    training: TrainingConfig
+    ablation: Ablation
+    practice: Practice
+    start: Settings
+    ranges: Ranges
+    objective: Objective
+    tuning: TuningConfig
+    agent: Agent
+    reliability: Head
+    visits: Visits
