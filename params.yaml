@@ -15,6 +15,51 @@ sensor:  # the paper's radar, for the simulated data set
   hp_cutoff_hz: 80.0e3  # the IF high-pass filter
   aaf_cutoff_hz: 500.0e3  # the anti-aliasing filter
 
+# A pair is a span: each room, board or person draws its own value from it.
+# Levels in ADC counts hold at 55 dB of IF gain.
+simulator:
+  noise_counts: 11.25  # rms of the analogue noise, which follows the gain
+  adc_noise_counts: 1.02  # rms of the white noise that does not
+  noise_db: [-1.0, 1.0]  # a board's analogue noise, against noise_counts
+  dc_counts: [1085.0, 1910.0]  # each antenna's offset
+  leakage_counts: [50.0, 300.0]  # straight from the transmitter
+  phase_noise_rad: [0.001, 0.01]  # rms, from chirp to chirp and from frame to frame
+  antenna_phase_deg: 3.0  # deviation of the phase error between two antennas
+  antenna_gain_db: 0.7  # deviation of an antenna's gain
+  rx2_phase_deg: 0.0  # Rx2's own offset; about -76 on real boards, before correction
+  beam_exponent: [1.2, 2.4]  # two-way amplitude = cos(angle off boresight) to this power
+  max_range_m: 10.0  # people stay nearer than this, however far the sensor sees
+  field_of_view_deg: 55.0  # and within this angle to either side
+  sensor_height_m: [1.0, 1.7]  # above the floor
+  side_wall: [0.25, 0.6]  # each is 0.5 m plus this share of the sensor's reach away
+  wall_reflection: [0.1, 0.45]  # of amplitude, for each of three walls and the floor
+  rebound: [0.0, 0.06]  # share of an echo that goes out again, giving a ghost at twice the range
+  shadow_db: [6.0, 15.0]  # loss right behind a person
+  furniture_counts: 52.0  # beat amplitude of a piece of furniture, out to 2.5 m
+  fan_chance: 0.4  # share of rooms with a fan
+  fan_db: [-22.0, -8.0]  # its echo, against a person's
+  curtain_chance: 0.4  # share of rooms with a curtain
+  curtain_db: [-22.0, -8.0]  # its echo, against a person's
+  curtain_sway_m: [0.005, 0.04]  # amplitude of its motion
+  person_counts: 500.0  # a whole body's beat amplitude at 1 m, before the beam and the IF filters
+  person_db: [-2.0, 2.0]  # one person's echo, against that
+  torso_parts: [3, 5]  # scatterers in torso and head
+  limb_parts: [2, 2]  # scatterers in each arm and leg
+  limb_share: [0.2, 0.45]  # of the echo's power
+  body_scale: [0.85, 1.15]  # size, against an average adult's
+  surface_m: [0.03, 0.11]  # the skin reflects this much nearer than the body's centre
+  glint: [0.2, 0.6]  # how deeply a scatterer's amplitude changes with aspect
+  speed_mps: [0.6, 1.4]  # a person's walking pace
+  pause_chance: 0.2  # of standing still at the end of a leg
+  pause_s: [1.0, 4.0]  # for this long
+  sit_chance: 0.05  # of sitting down there
+  sit_s: [5.0, 15.0]  # for this long
+  absent_share: 0.15  # mean share of frames in which somebody has not yet come, or has left
+  door_chance: 0.7  # of coming or going at the edge of the view, and not just anywhere
+  breath_m: [0.002, 0.008]  # chest motion, peak to peak
+  sway_m: [0.0, 0.004]  # rms of the body's irregular sway
+  gesture_m: [0.0, 0.1]  # reach of occasional hand movements
+
 dataset:
   source: radarlib/simulate  # the simulator, or a folder of your own: ROOM/RECORDING/labels.csv
   seed: 0  # of the people and the noise; on your own data, of the validation split
@@ -81,7 +126,9 @@ tuning:  # CMA-ES, for `tuned`
 
 agent:  # `meta-rl`; the other agents are changes to this, under experiments.variants
   view:
-    hold_s: 0.5  # an action applies for this long
+    hold_s: 2.5  # in training, an action applies for this long, so that its effects show
+    decide_s: 0.3  # a trained agent acts this often
+    features: 16  # the image's mean, deviation and sorted range profile; null adds a coarse copy
     history_s: []  # running means of the image to add to the observation, by time constant
     tracker_state: false  # whether the observation includes the tracker's state
   network:
@@ -92,23 +139,127 @@ agent:  # `meta-rl`; the other agents are changes to this, under experiments.var
     prior: context  # context, random (a fixed random network) or none
   sac:
     method: joint  # joint (Algorithm 2), maml or reptile
-    learning_rate: 2.0e-3  # Adam, for the critic; falls linearly
-    actor_learning_rate: 1.0e-3  # likewise
+    learning_rate: 5.0e-3  # Adam, for the critic; falls linearly
+    actor_learning_rate: 4.0e-4  # likewise
+    actor_ramp_updates: 1500  # the actor's rate rises from 0 over these
     inner_rate: 0.01  # SGD step inside maml and reptile
     inner_steps: 2  # of reptile in each task, on equal parts of the task's batch
     held_out_weight: 1  # maml's beta
     first_order: false  # drop maml's second derivatives
-    discount: 0.5  # per action
+    discount: 0.3  # per action
     target_rate: 0.02  # of the target critic's running mean
-    entropy_weight: 0.01  # fixed, and alike for every reward scale
+    entropy_weight: 0.005  # fixed, and alike for every reward scale
     mask_probability: 0.7  # that a head takes part in an update
   schedule:
     reward_scale: 2  # the paper's best; results give the unscaled reward
-    checkpoints: 10  # the one with the best validation reward is kept
+    checkpoints: 8  # the one with the best validation reward is kept
     rounds: 20  # of rolling out and updating, between checkpoints
     steps: 16  # of every environment in a round
     updates: 50  # in a round
-    warm_up_steps: 140  # of every environment, before the first update
+    warm_up_steps: 100  # of every environment, before the first update
     environments: 32  # for each room
     batch: 64  # transitions of each room in an update
     buffer_steps: 2000  # kept of every environment
+
+experiments:  # a variant may set `agent` (changes), `actions` (some of them) and `from_tuned`
+  in_distribution_people: 3  # trackers train on recordings of up to this many; more are OOD
+  seeds: [0, 1, 2, 3, 4]  # of tuned, meta-rl and the comparators
+  comparators:
+    maml:
+      agent:
+        network: {prior: none}
+        sac: {method: maml, learning_rate: 5.0e-3, inner_rate: 0.01}
+    reptile:
+      agent:
+        network: {prior: none}
+        sac: {method: reptile, learning_rate: 5.0e-3, inner_rate: 0.01}
+  ablation_seeds: [0, 1, 2]  # of the reward scales and the ablations
+  reward_scales: [1, 2, 5, 10]  # Table I
+  ablations:
+    no prior: {agent: {network: {prior: none}}}
+    random prior: {agent: {network: {prior: random}}}
+    paper actions: {actions: [gate, acceleration_mps2, range_std_m, azimuth_std_rad]}
+    from tuned: {from_tuned: true}
+    coarse image: {agent: {view: {features: null}}}
+
+ood:
+  paper_alpha: 0.17  # of Eq. 7
+  alphas: [-2, 4, 121]  # first, last and count of those tried on the validation rooms
+  flag_memory_s: 3  # the shipped flag averages its score over about this long
+
+search:  # `make search` only: changes to agent.sac, as many for each method
+  seeds: [0, 1]
+  candidates:
+    meta-rl:
+      - {learning_rate: 2.5e-3}
+      - {learning_rate: 5.0e-3}
+      - {learning_rate: 1.0e-2}
+    maml: &with_inner_rates
+      - {learning_rate: 5.0e-3, inner_rate: 0.01}
+      - {learning_rate: 5.0e-3, inner_rate: 0.05}
+      - {learning_rate: 1.0e-2, inner_rate: 0.01}
+    reptile: *with_inner_rates
+
+driving:
+  seeds: [0, 1, 2, 3, 4]
+  world:
+    simulator: builtin # or carla
+    carla: # read only when simulator is carla
+      host: localhost
+      port: 2000
+      traffic_manager_port: 8000
+      timeout_s: 10 # for connecting, ticks and camera images
+      load_timeout_s: 120 # for loading a town
+    camera: {width_px: 48, height_px: 16, field_of_view_deg: 90, mount_height_m: 2.0}
+    reward:
+      per_metre: 1.0 # along the route
+      per_kmh_gained: 0.05
+      collision: 20.0
+      sidewalk_per_s: 2.0 # at full overlap
+      opposite_lane_per_s: 2.0 # at full overlap
+    tick_s: 0.1
+    ticks_per_step: 3 # an action is held this long
+    leg_m: [25, 45] # a route starts and ends this far from its junction
+    command_m: 10 # the route command appears this far before the junction
+    off_route_m: 8 # an episode ends this far from the route
+    slowest_kmh: 10 # and when the route has taken longer than it would at this speed
+  seen: # for training; a built-in town is a seed
+    towns: [1, 2, 3, 4, 5, 6, 7, 8]
+    carla_towns: [Town01, Town03, Town04, Town05]
+    weathers: [ClearNoon, WetNoon, HardRainNoon, ClearSunset]
+    traffic: [{cars: 0, pedestrians: 0}, {cars: 4, pedestrians: 6}, {cars: 8, pedestrians: 12}]
+  validation: # for choosing each start's adaptation rate
+    towns: [100]
+    carla_towns: [Town10HD]
+    weathers: [CloudyNoon, WetSunset]
+    traffic: [{cars: 0, pedestrians: 0}, {cars: 4, pedestrians: 6}, {cars: 8, pedestrians: 12}]
+  unseen: # for testing only
+    towns: [200, 201, 202]
+    carla_towns: [Town02]
+    weathers: [WetCloudyNoon, SoftRainSunset]
+    traffic: [{cars: 0, pedestrians: 0}, {cars: 4, pedestrians: 6}, {cars: 8, pedestrians: 12}]
+  agent:
+    channels: [16, 32] # of the two convolutions
+    hidden: 64 # units after them
+    horizon: 20 # H: steps in a rollout
+    discount: 0.9 # a step
+    reward_scale: 0.1 # applied for learning only
+    entropy_weight: 0.05 # of the bonus for exploring
+    controller: true # false: plain returns
+    controller_weight: 0.5 # of its squared error in the loss
+    max_gradient_norm: 1.0 # in both loops
+  training:
+    steps: 540000 # the same for meta-training and pre-training
+    tasks: 12 # driven at once; an update takes one rollout of each
+    updates_per_draw: 16 # then new tasks are drawn
+    outer_rate: 4.0e-3 # Adam, falling linearly to zero
+    inner_rate: 0.002 # SGD, in meta-training
+    first_order: false # true drops the curvature of the inner step
+  adaptation:
+    updates: 500 # of one rollout each
+    tasks: 6 # for each seed and split
+    rates: [0.003, 0.01, 0.03, 0.1, 0.3] # each start takes the best on the validation town
+    tuning_seeds: 2 # the first so many seeds take part in that choice
+  evaluation: # of routes, before any adaptation
+    tasks: 48
+    routes_per_task: 5

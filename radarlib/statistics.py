@@ -42,12 +42,12 @@ def verdict(ours: Estimate, claimed: float | None = None, no_effect: float = 0.0
     holds: the interval lies above no effect and reaches the claimed size.
     smaller: it lies above no effect but below the claimed size.
     fails: it shows no effect and rules the claim out.
-    undecided: it includes both no effect and the claim.
+    undecided: it includes both no effect and the claim, or could not be measured.
     """
-    reaches = ours.high > no_effect if claimed is None else ours.high >= claimed
+    ruled_out = ours.high <= no_effect if claimed is None else ours.high < claimed
     if ours.low > no_effect:
-        return "holds" if reaches else "smaller"
-    return "undecided" if reaches else "fails"
+        return "smaller" if ruled_out else "holds"
+    return "fails" if ruled_out else "undecided"
 
 
 def claim(

@@ -8,9 +8,11 @@ from radarlib.base import Config
 
 
 class ViewConfig(Config):
-    """What the agent sees besides the current frame's features, and how often it acts."""
+    """What the agent sees, and how often it acts."""
 
-    hold_s: float = Field(gt=0, le=60)
+    hold_s: float = Field(gt=0, le=60)  # between actions in the environment
+    decide_s: float = Field(gt=0, le=60)  # between actions of a trained agent
+    features: int | None = Field(default=None, ge=2)  # how many of the front end's; None is all
     history_s: tuple[PositiveFloat, ...]
     tracker_state: bool
 
@@ -27,6 +29,7 @@ class SacConfig(Config):
     method: Literal["joint", "maml", "reptile"]
     learning_rate: float = Field(gt=0, le=1)
     actor_learning_rate: float = Field(gt=0, le=1)
+    actor_ramp_updates: int = Field(ge=1)
     inner_rate: float = Field(gt=0, le=10)
     inner_steps: int = Field(ge=1, le=16)
     held_out_weight: float = Field(ge=0)

@@ -12,7 +12,7 @@ import numpy as np
 from gymnasium.vector.utils import batch_space
 
 from radarlib.agents.config import ViewConfig
-from radarlib.agents.view import View
+from radarlib.agents.view import View, whole_frames
 from radarlib.base import Array
 from radarlib.sightings import offsets
 from radarlib.tracking.metrics import score_frames
@@ -36,6 +36,7 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
         self._scenes, self._space, self._pools = scenes, space, pools
         self._view = View(view, scenes.seen.features.shape[1])
         self._view.look(scenes.seen, scenes.starts)
+        self._hold_frames = whole_frames(view.hold_s, scenes.period_s)
         self._trackers = Trackers(self.num_envs)
         self._recording = np.zeros(self.num_envs, np.int64)
         self._frame = np.zeros(self.num_envs, np.int64)
@@ -54,7 +55,11 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
     def _begin(self, which: Array) -> None:
         for i in which:
             self._recording[i] = self._pools[i][self.np_random.integers(len(self._pools[i]))]
-        self._frame[which] = self._scenes.starts[self._recording[which]]
+        # Skipping part of a hold lets the agent act on every frame, not on the same few.
+        recordings, starts = self._recording[which], self._scenes.starts
+        hold = self._hold_frames[recordings]
+        skipped = self.np_random.integers(np.minimum(hold, np.diff(starts)[recordings]))
+        self._frame[which] = starts[recordings] + skipped
         self._trackers.reset(which)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
@@ -65,7 +70,7 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
         scenes, starts = self._scenes, self._frame
         ends = scenes.starts[self._recording + 1]
-        stops = np.minimum(starts + self._view.hold_frames(scenes.period_s[self._recording]), ends)
+        stops = np.minimum(starts + self._hold_frames[self._recording], ends)
         tracked = self._trackers.advance(scenes.seen, starts, stops, self._space.vectors(actions))
         truth, bounds = scenes.truth[tracked.frames], offsets(stops - starts)
         scores = score_frames(tracked.reports, tracked.counts, truth, bounds, True)

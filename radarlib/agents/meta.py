@@ -44,7 +44,10 @@ def _start(networks: Networks, rng: np.random.Generator, first_action: Array | N
     if first_action is not None:
         bias = unflatten(np, actor, networks.actor_shapes)[-1]  # a view of `actor`
         bias[0, : networks.actions] = np.arctanh(np.clip(first_action, -0.95, 0.95))
-    critic = tf.constant(initial_weights(networks.critic_shapes, rng, LAST_LAYER_GAIN))
+    weights = initial_weights(networks.critic_shapes, rng, LAST_LAYER_GAIN)
+    # Actions move the reward far less than scenes do, so the actor would chase a random slope.
+    unflatten(np, weights, networks.critic_shapes)[0][networks.observations :] = 0
+    critic = tf.constant(weights)
     prior = tf.constant(initial_weights(networks.critic_shapes, rng, 1.0))
     return Learner(adam_start(tf.constant(actor)), adam_start(critic), critic, prior)
 

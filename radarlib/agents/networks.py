@@ -16,6 +16,7 @@ from radarlib.base import Array
 Tensor = Any
 Shapes = list[tuple[int, ...]]
 LOG_STD_RANGE = (-4.0, 0.5)
+ACTION_GAIN = 3.0  # actions move the reward little, so the critic is made to heed them
 LAST_LAYER_GAIN = 0.1  # so that actions start in the middle of their range
 
 
@@ -29,7 +30,7 @@ class Networks:
 
     def _shapes(self, inputs: int, heads: tuple[int, ...], width: int, outputs: int) -> Shapes:
         hidden, embedding = self.config.hidden, self.config.embedding
-        matrices = [(inputs, hidden), (hidden, embedding)]
+        matrices: Shapes = [(inputs, hidden), (hidden, embedding)]
         matrices += [(*heads, embedding, width), (*heads, width, outputs)]
         return [shape for m in matrices for shape in (m, (*m[:-2], 1, m[-1]))]
 
@@ -64,7 +65,7 @@ class Networks:
         self, xp: Any, layers: Sequence[Tensor], observation: Tensor, action: Tensor, noise: Tensor
     ) -> Tensor:
         """Algorithm 1, lines 11-13: Q (head, batch). noise: (head, batch, embedding)."""
-        inputs = xp.concat([observation, action], axis=1)
+        inputs = xp.concat([observation, ACTION_GAIN * action], axis=1)
         return _head(xp, layers, self._embed(xp, layers, inputs, noise))[:, :, 0]
 
 

@@ -19,6 +19,13 @@ def threshold(in_distribution: Array, alpha: float) -> float:
     return float(in_distribution.mean() + alpha * in_distribution.std())
 
 
+def f1_score(crowded: Array, flagged: Array) -> float:
+    """For boolean arrays (frame,). NaN if no frame is crowded."""
+    if not crowded.any():
+        return float("nan")
+    return float(2 * (crowded & flagged).sum() / (crowded.sum() + flagged.sum()))
+
+
 class Flag(Config):
     """How a stored agent flags crowds: the score's running mean exceeds the threshold."""
 

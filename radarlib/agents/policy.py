@@ -6,7 +6,7 @@ import numpy as np
 
 from radarlib.agents.config import NetworkConfig, ViewConfig
 from radarlib.agents.networks import Networks, unflatten
-from radarlib.agents.view import View
+from radarlib.agents.view import View, whole_frames
 from radarlib.base import Array, Config
 from radarlib.sightings import Sightings
 from radarlib.tracking.scenes import Scenes
@@ -40,8 +40,8 @@ class Policy:
         self._networks = Networks(config.network, config.observations, len(config.ranges))
         self._actor = unflatten(np, arrays["actor"], self._networks.actor_shapes)
         self._arrays = arrays
-        self.view = View(config.view, config.features)
-        self._hold_frames = self.view.hold_frames(period_s)
+        self._view = View(config.view, config.features)
+        self._hold_frames = whole_frames(config.view.decide_s, period_s)
         self._trackers = Trackers(len(period_s))
 
     def act(self, observation: Array) -> Array:
@@ -51,9 +51,9 @@ class Policy:
         """Track the recordings that begin at `starts` (recording + 1,)."""
 
         def choose(frames: Array, states: Array) -> Array:
-            return self.space.vectors(self.act(self.view.observe(frames, states)))
+            return self.space.vectors(self.act(self._view.observe(frames, states)))
 
-        self.view.look(seen, starts)
+        self._view.look(seen, starts)
         return self._trackers.follow(seen, starts[:-1], starts[1:], choose, self._hold_frames)
 
     def values(self, tracked: Tracked) -> Array:
@@ -63,7 +63,7 @@ class Policy:
         critics = [unflatten(np, self._arrays[name], networks.critic_shapes) for name in names]
         for start in range(0, len(tracked.frames), CHUNK_FRAMES):
             chunk = slice(start, start + CHUNK_FRAMES)
-            observation = self.view.observe(tracked.frames[chunk], tracked.states[chunk])
+            observation = self._view.observe(tracked.frames[chunk], tracked.states[chunk])
             action = self.act(observation)
             q = [networks.critic(np, layers, observation, action, noise) for layers in critics]
             parts.append(np.sum(q, axis=0).T)

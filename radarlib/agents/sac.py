@@ -42,7 +42,8 @@ class Batch(NamedTuple):
     mask: tf.Tensor  # (head,): 1 for active heads
 
     def rows(self, rows: slice) -> "Batch":
-        return Batch(*(column[rows] for column in self[:6]), self.context_noise[:, rows], self.mask)
+        transitions = [column[rows] for column in self[:6]]
+        return Batch._make([*transitions, self.context_noise[:, rows], self.mask])
 
 
 def sample_action(
@@ -126,14 +127,16 @@ def update(
     """Algorithm 2, lines 7-12, at `decay` times the learning rates."""
     losses, size = Losses(networks, config, learner), batch.reward.shape[0] // tasks
 
-    def improved(state: Adam, loss: Callable[[Batch], Loss], rate: float) -> Adam:
+    def improved(state: Adam, loss: Callable[[Batch], Loss], rate: tf.Tensor | float) -> Adam:
         slope = meta_gradient(
             lambda rows: loss(batch.rows(rows)), state.weights, config, tasks, size
         )
         return adam_step(state, slope, rate * decay)
 
     critic = improved(learner.critic, losses.critic, config.learning_rate)
-    actor = improved(learner.actor, losses.actor, config.actor_learning_rate)
+    # The actor starts slowly, or it would run after the errors of an untrained critic.
+    ramp = tf.minimum(learner.actor.steps / config.actor_ramp_updates, 1) ** 2
+    actor = improved(learner.actor, losses.actor, ramp * config.actor_learning_rate)
     target = learner.target + config.target_rate * (critic.weights - learner.target)
     return Learner(actor, critic, target, learner.prior)
 
@@ -161,7 +164,7 @@ def compiled_updates(networks: Networks, config: SacConfig, tasks: int) -> Calla
             columns = tf.split(transitions[i], [seen, acted, 1, 1, seen, acted], axis=1)
             columns[2], columns[3] = columns[2][:, 0], columns[3][:, 0]
             noise = tf.gather(pool, rows[i] + tf.range(transitions.shape[1]), axis=1)
-            batch = Batch(*columns, noise, masks[i])
+            batch = Batch._make([*columns, noise, masks[i]])
             return i + 1, update(networks, config, tasks, learner, batch, decay)
 
         return tf.while_loop(lambda i, _: i < transitions.shape[0], once, (0, learner))[1]

@@ -32,20 +32,25 @@ class View:
 
     def __init__(self, config: ViewConfig, features: int) -> None:
         self.config = config
-        self._carries = np.zeros((len(config.history_s), features + 1))
+        self._carries = np.zeros(
+            (len(config.history_s), min(config.features or features, features) + 1)
+        )
 
     def look(self, seen: Sightings, starts: Array) -> None:
         """Take in recordings that begin at `starts`; the first continues the previous call's."""
+        features = np.ascontiguousarray(seen.features[:, : self.config.features])
         history = [
-            running_mean(seen.features, seen.dt_s, starts, memory_s, carry)
+            running_mean(features, seen.dt_s, starts, memory_s, carry)
             for memory_s, carry in zip(self.config.history_s, self._carries, strict=True)
         ]
-        self._table = np.hstack([seen.features, *history]) if history else seen.features
+        self._table = np.hstack([features, *history])
 
     def observe(self, frames: Array, states: Array) -> Array:
         """(batch, observation), from frame indices (batch,) and tracker STATEs (batch, state)."""
         rows = self._table[frames]
         return np.hstack([rows, np.log1p(states)]) if self.config.tracker_state else rows
 
-    def hold_frames(self, period_s: Array) -> Array:
-        return np.maximum(np.round(self.config.hold_s / period_s), 1).astype(np.int64)
+
+def whole_frames(duration_s: float, period_s: Array) -> Array:
+    """The nearest number of frames, and at least one."""
+    return np.maximum(np.round(duration_s / period_s), 1).astype(np.int64)

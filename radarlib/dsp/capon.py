@@ -1,5 +1,7 @@
 """Capon's beamformer for two antennas, where the matrix inverse has a closed form."""
 
+from typing import Any
+
 import numpy as np
 
 from radarlib.base import Array
@@ -36,7 +38,7 @@ def capon(covariance: Array, phase_rad: Array, loading: float, epsilon: float) -
 
 
 @jit_fast
-def _robust(mean: float, determinant: float, aligned: float, epsilon: float) -> float:
+def _robust(mean: Any, determinant: Any, aligned: float, epsilon: float) -> float:
     """The most power for any steering vector within |a - nominal|² <= epsilon.
 
     After Stoica, Wang and Li 2003, in R's eigenbasis. R has the mean diagonal `mean`, and

@@ -52,7 +52,7 @@ class CaponFront:
         self._view = _pooling(self.range_m, config)
 
     def covariance(self, frames: Array, dt_s: Array) -> Array:
-        """Each range cell's antenna covariance in units of its noise and clutter: (frame, 5, cell)."""
+        """Each range cell's antenna covariance over its noise and clutter: (frame, 5, cell)."""
         terms = covariances(frames, self._rows, self._transform, self._probes)
         if self._bins_per_cell > 1:
             terms = terms.reshape(len(frames), 5, -1, self._bins_per_cell).mean(axis=3)

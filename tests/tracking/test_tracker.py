@@ -136,6 +136,6 @@ def test_tuning_finds_the_threshold_between_a_ghost_and_a_person(scenes_of, spac
     truth = circle(100)
     scenes = scenes_of(np.hstack([truth, truth + 2]), truth, score_db=[16, 10])
     only_threshold = space.model_copy(update={"ranges": {"threshold_db": (2, 25)}})
-    tuned = tune(scenes, only_threshold, TuningConfig(generations=5, population=8, step=0.3), 0)
+    tuned = tune(scenes, only_threshold, TuningConfig(generations=5, population=8, step=0.6), 0)
     assert 10 < tuned.threshold_db <= 16
     assert mean_loss(scenes, tuned) < 0.1 < 0.9 < mean_loss(scenes, space.base)

@@ -1,0 +1,398 @@
+# One notebook a stage. `deps` holds the notebook, then data, then every source file that the
+# notebook imports at any depth; tests/pipeline/test_stages.py checks that list.
+stages:
+  simulator:
+    cmd: python -m radarlib.pipeline.stage simulator
+    deps:
+      - notebooks/00_simulator.ipynb
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/pipeline/report.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/simulate/bodies.py
+      - radarlib/simulate/config.py
+      - radarlib/simulate/echoes.py
+      - radarlib/simulate/levels.py
+      - radarlib/simulate/receiver.py
+      - radarlib/simulate/rooms.py
+      - radarlib/simulate/routes.py
+      - radarlib/simulate/scene.py
+    params:
+      - sensor
+      - simulator
+    outs:
+      - figures/simulator_rooms.png: {cache: false}
+      - figures/simulator_echoes.png: {cache: false}
+      - figures/simulator_levels.png: {cache: false}
+      - figures/simulator_levels.csv: {cache: false}
+      - notebooks/executed/00_simulator.ipynb: {cache: false}
+
+  dataset:
+    cmd: python -m radarlib.pipeline.stage dataset
+    deps:
+      - notebooks/01_dataset.ipynb
+      - ${dataset.source}
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/dsp/capon.py
+      - radarlib/dsp/cfar.py
+      - radarlib/dsp/config.py
+      - radarlib/dsp/front.py
+      - radarlib/dsp/spectra.py
+      - radarlib/files/disk.py
+      - radarlib/files/folder.py
+      - radarlib/files/frames.py
+      - radarlib/files/settings.py
+      - radarlib/files/tables.py
+      - radarlib/pipeline/dataset.py
+      - radarlib/pipeline/report.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/sightings.py
+      - radarlib/simulate/bodies.py
+      - radarlib/simulate/config.py
+      - radarlib/simulate/echoes.py
+      - radarlib/simulate/receiver.py
+      - radarlib/simulate/rooms.py
+      - radarlib/simulate/routes.py
+      - radarlib/simulate/scene.py
+      - radarlib/tracking/__init__.py
+      - radarlib/tracking/assignment.py
+      - radarlib/tracking/clustering.py
+      - radarlib/tracking/management.py
+      - radarlib/tracking/metrics.py
+      - radarlib/tracking/scenes.py
+      - radarlib/tracking/settings.py
+      - radarlib/tracking/tracker.py
+      - radarlib/tracking/ukf.py
+    params:
+      - dataset
+      - sensor
+      - simulator
+      - images
+    outs:
+      - data/scenes
+      - figures/dataset.csv: {cache: false}
+      - figures/image_statistics.csv: {cache: false}
+      - figures/fig2_range_angle_image.png: {cache: false}
+      - figures/fig3_image_statistics.png: {cache: false}
+      - notebooks/executed/01_dataset.ipynb: {cache: false}
+
+  baselines:
+    cmd: python -m radarlib.pipeline.stage baselines
+    deps:
+      - notebooks/02_baselines.ipynb
+      - data/scenes
+      - radarlib/agents/config.py
+      - radarlib/agents/networks.py
+      - radarlib/agents/ood.py
+      - radarlib/agents/policy.py
+      - radarlib/agents/view.py
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/dsp/config.py
+      - radarlib/model.py
+      - radarlib/pipeline/fixed_runs.py
+      - radarlib/pipeline/report.py
+      - radarlib/pipeline/scores.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/sightings.py
+      - radarlib/tracking/__init__.py
+      - radarlib/tracking/assignment.py
+      - radarlib/tracking/clustering.py
+      - radarlib/tracking/management.py
+      - radarlib/tracking/metrics.py
+      - radarlib/tracking/scenes.py
+      - radarlib/tracking/settings.py
+      - radarlib/tracking/tracker.py
+      - radarlib/tracking/tuning.py
+      - radarlib/tracking/ukf.py
+    params:
+      - images
+      - textbook
+      - actions
+      - tuning
+      - experiments.seeds
+      - experiments.in_distribution_people
+    outs:
+      - data/trackers/textbook.npz
+      - data/trackers/tuned.npz
+      - data/baseline_scores.csv
+      - figures/settings.csv: {cache: false}
+      - notebooks/executed/02_baselines.ipynb: {cache: false}
+
+  agents:
+    cmd: python -m radarlib.pipeline.stage agents
+    deps:
+      - notebooks/03_agents.ipynb
+      - data/scenes
+      - data/trackers/textbook.npz
+      - data/trackers/tuned.npz
+      - radarlib/agents/backend.py
+      - radarlib/agents/config.py
+      - radarlib/agents/environment.py
+      - radarlib/agents/meta.py
+      - radarlib/agents/networks.py
+      - radarlib/agents/ood.py
+      - radarlib/agents/optimise.py
+      - radarlib/agents/policy.py
+      - radarlib/agents/sac.py
+      - radarlib/agents/training.py
+      - radarlib/agents/view.py
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/dsp/config.py
+      - radarlib/model.py
+      - radarlib/pipeline/agent_runs.py
+      - radarlib/pipeline/report.py
+      - radarlib/pipeline/scores.py
+      - radarlib/pipeline/sections.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/sightings.py
+      - radarlib/tracking/__init__.py
+      - radarlib/tracking/assignment.py
+      - radarlib/tracking/clustering.py
+      - radarlib/tracking/management.py
+      - radarlib/tracking/metrics.py
+      - radarlib/tracking/scenes.py
+      - radarlib/tracking/settings.py
+      - radarlib/tracking/tracker.py
+      - radarlib/tracking/ukf.py
+    params:
+      - actions
+      - agent
+      - experiments
+    outs:
+      - data/agents
+      - data/agent_scores.csv
+      - figures/curves.csv: {cache: false}
+      - figures/learning_curves.png: {cache: false}
+      - notebooks/executed/03_agents.ipynb: {cache: false}
+
+  comparison:
+    cmd: python -m radarlib.pipeline.stage comparison
+    deps:
+      - notebooks/04_comparison.ipynb
+      - data/scenes
+      - data/trackers/textbook.npz
+      - data/agents
+      - data/baseline_scores.csv
+      - data/agent_scores.csv
+      - figures/curves.csv
+      - figures/image_statistics.csv
+      - radarlib/agents/config.py
+      - radarlib/agents/networks.py
+      - radarlib/agents/ood.py
+      - radarlib/agents/policy.py
+      - radarlib/agents/view.py
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/dsp/config.py
+      - radarlib/model.py
+      - radarlib/pipeline/report.py
+      - radarlib/pipeline/scores.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/sightings.py
+      - radarlib/statistics.py
+      - radarlib/tracking/__init__.py
+      - radarlib/tracking/assignment.py
+      - radarlib/tracking/clustering.py
+      - radarlib/tracking/management.py
+      - radarlib/tracking/metrics.py
+      - radarlib/tracking/scenes.py
+      - radarlib/tracking/settings.py
+      - radarlib/tracking/tracker.py
+      - radarlib/tracking/ukf.py
+    params:
+      - experiments
+    outs:
+      - figures/fig6_test_reward.png: {cache: false}
+      - figures/fig7_x_position.png: {cache: false}
+      - figures/unseen_rooms.png: {cache: false}
+      - figures/unseen_rooms.csv: {cache: false}
+      - figures/reward_scale.csv: {cache: false}
+      - figures/ablations.csv: {cache: false}
+      - figures/ablations.png: {cache: false}
+      - figures/tracking_claims.csv: {cache: false}
+      - notebooks/executed/04_comparison.ipynb: {cache: false}
+
+  ood:
+    cmd: python -m radarlib.pipeline.stage ood
+    deps:
+      - notebooks/05_ood.ipynb
+      - data/scenes
+      - data/agents
+      - radarlib/agents/config.py
+      - radarlib/agents/networks.py
+      - radarlib/agents/ood.py
+      - radarlib/agents/policy.py
+      - radarlib/agents/view.py
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/dsp/config.py
+      - radarlib/model.py
+      - radarlib/pipeline/report.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/sightings.py
+      - radarlib/statistics.py
+      - radarlib/tracking/__init__.py
+      - radarlib/tracking/assignment.py
+      - radarlib/tracking/clustering.py
+      - radarlib/tracking/management.py
+      - radarlib/tracking/metrics.py
+      - radarlib/tracking/scenes.py
+      - radarlib/tracking/settings.py
+      - radarlib/tracking/tracker.py
+      - radarlib/tracking/ukf.py
+    params:
+      - ood
+      - experiments.seeds
+      - experiments.in_distribution_people
+    outs:
+      - data/trackers/meta-rl.npz
+      - figures/fig8_critic_estimates.png: {cache: false}
+      - figures/ood_curves.png: {cache: false}
+      - figures/ood_alphas.csv: {cache: false}
+      - figures/ood_claims.csv: {cache: false}
+      - notebooks/executed/05_ood.ipynb: {cache: false}
+
+  driving_world:
+    cmd: python -m radarlib.pipeline.stage driving_world
+    deps:
+      - notebooks/20_driving_world.ipynb
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/driving/__init__.py
+      - radarlib/driving/builtin/camera.py
+      - radarlib/driving/builtin/motion.py
+      - radarlib/driving/builtin/rules.py
+      - radarlib/driving/builtin/scene.py
+      - radarlib/driving/builtin/scripted.py
+      - radarlib/driving/builtin/simulator.py
+      - radarlib/driving/builtin/town.py
+      - radarlib/driving/carla_client/roads.py
+      - radarlib/driving/carla_client/sensors.py
+      - radarlib/driving/carla_client/server.py
+      - radarlib/driving/carla_client/simulator.py
+      - radarlib/driving/carla_client/traffic.py
+      - radarlib/driving/config.py
+      - radarlib/driving/env.py
+      - radarlib/driving/network.py
+      - radarlib/driving/report.py
+      - radarlib/driving/rollout.py
+      - radarlib/driving/tasks.py
+      - radarlib/driving/worlds.py
+      - radarlib/pipeline/report.py
+    params:
+      - driving.world
+      - driving.seen
+      - driving.unseen
+      - driving.agent.discount
+      - driving.evaluation
+    outs:
+      - figures/driving_environments.png: {cache: false}
+      - figures/driving_scripted.csv: {cache: false}
+      - notebooks/executed/20_driving_world.ipynb: {cache: false}
+
+  driving_train:
+    cmd: python -m radarlib.pipeline.stage driving_train
+    deps:
+      - notebooks/21_driving_training.ipynb
+      - radarlib/agents/backend.py
+      - radarlib/agents/optimise.py
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/driving/__init__.py
+      - radarlib/driving/agent.py
+      - radarlib/driving/animation.py
+      - radarlib/driving/builtin/camera.py
+      - radarlib/driving/builtin/motion.py
+      - radarlib/driving/builtin/rules.py
+      - radarlib/driving/builtin/scene.py
+      - radarlib/driving/builtin/simulator.py
+      - radarlib/driving/builtin/town.py
+      - radarlib/driving/carla_client/roads.py
+      - radarlib/driving/carla_client/sensors.py
+      - radarlib/driving/carla_client/server.py
+      - radarlib/driving/carla_client/simulator.py
+      - radarlib/driving/carla_client/traffic.py
+      - radarlib/driving/config.py
+      - radarlib/driving/env.py
+      - radarlib/driving/experiments.py
+      - radarlib/driving/network.py
+      - radarlib/driving/report.py
+      - radarlib/driving/rollout.py
+      - radarlib/driving/tasks.py
+      - radarlib/driving/worlds.py
+      - radarlib/pipeline/report.py
+    params:
+      - driving.seeds
+      - driving.world
+      - driving.seen
+      - driving.unseen
+      - driving.agent
+      - driving.training
+      - driving.evaluation
+    outs:
+      - data/driving_starts.npz
+      - figures/routes.csv: {cache: false}
+      - figures/driving_routes.csv: {cache: false}
+      - figures/driving_routes.png: {cache: false}
+      - figures/driving_training.png: {cache: false}
+      - figures/driving.gif: {cache: false}
+      - notebooks/executed/21_driving_training.ipynb: {cache: false}
+
+  driving_adapt:
+    cmd: python -m radarlib.pipeline.stage driving_adapt
+    deps:
+      - notebooks/22_driving_adaptation.ipynb
+      - data/driving_starts.npz
+      - figures/driving_routes.csv
+      - radarlib/agents/backend.py
+      - radarlib/agents/optimise.py
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/driving/__init__.py
+      - radarlib/driving/agent.py
+      - radarlib/driving/builtin/camera.py
+      - radarlib/driving/builtin/motion.py
+      - radarlib/driving/builtin/rules.py
+      - radarlib/driving/builtin/scene.py
+      - radarlib/driving/builtin/simulator.py
+      - radarlib/driving/builtin/town.py
+      - radarlib/driving/carla_client/roads.py
+      - radarlib/driving/carla_client/sensors.py
+      - radarlib/driving/carla_client/server.py
+      - radarlib/driving/carla_client/simulator.py
+      - radarlib/driving/carla_client/traffic.py
+      - radarlib/driving/config.py
+      - radarlib/driving/env.py
+      - radarlib/driving/experiments.py
+      - radarlib/driving/network.py
+      - radarlib/driving/report.py
+      - radarlib/driving/rollout.py
+      - radarlib/driving/tasks.py
+      - radarlib/driving/worlds.py
+      - radarlib/pipeline/report.py
+      - radarlib/statistics.py
+    params:
+      - driving.seeds
+      - driving.world
+      - driving.seen
+      - driving.validation
+      - driving.unseen
+      - driving.agent
+      - driving.adaptation
+    outs:
+      - figures/driving.csv: {cache: false}
+      - figures/driving_rates.csv: {cache: false}
+      - figures/driving_claims.csv: {cache: false}
+      - figures/driving_adaptation.csv: {cache: false}
+      - figures/driving_adaptation.png: {cache: false}
+      - figures/driving_generalisation.png: {cache: false}
+      - notebooks/executed/22_driving_adaptation.ipynb: {cache: false}
