@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from radarlib.base import Array
 from radarlib.learned.maps import CELL_M, ROWS
 from radarlib.recording import Recording
 from radarlib.sensor import Sensor
 from radarlib.simulate import bodies
 from radarlib.simulate.config import SimulatorConfig
-from radarlib.simulate.rooms import Room, random_room, walkable
-from radarlib.simulate.routes import Route, random_routes
+from radarlib.simulate.echoes import Stage
+from radarlib.simulate.rooms import Room, random_room, random_spots, walkable
+from radarlib.simulate.routes import STEP_S, Route, random_routes
 from radarlib.simulate.scene import SimulatedFrames, record
 
 FIRST_ROOM_SEED = 1000  # the data set's rooms have lower ones
@@ -115,19 +115,47 @@ def _routes(
     people = min(int(rng.choice(len(HEAD_COUNTS), p=HEAD_COUNTS)), int(1.5 * room.far_m))
     groups = [people] if rng.uniform() < 0.6 else [1] * people
     routes = [r for size in groups for r in random_routes(room, size, duration_s, config, rng)]
+    routes = [_looping(route, room, rng) if rng.uniform() < 0.15 else route for route in routes]
     if people >= 2 and rng.uniform() < 0.3:
         routes[1] = _beside(routes[0], room, rng) or routes[1]
     return routes
 
 
-def _vary_bodies(parts: Array, rng: np.random.Generator) -> Array:
-    """Other gaits, bodies that breathe as one piece, and echoes that flicker between frames."""
-    parts = parts.copy()
-    parts[..., bodies.SWINGS] *= rng.uniform(0.4, 1.3)
-    if rng.uniform() < 0.3:
+def _looping(route: Route, room: Room, rng: np.random.Generator) -> Route:
+    """Round and round an ellipse, so often across the line of sight."""
+    first_m, second_m, third_m = random_spots(room, 3, rng)
+    centre_m, long_m = (first_m + second_m) / 2, (first_m - second_m) / 2
+    short_m = (third_m - centre_m) * rng.uniform(0.1, 0.5)
+    turn_rad = rng.uniform(0.4, 1.3) * STEP_S / max(np.hypot(*long_m), 0.7)
+    angle = rng.uniform(0, 2 * np.pi) + turn_rad * np.arange(len(route.steps))[:, None]
+    place_m = centre_m + long_m * np.cos(angle) + short_m * np.sin(angle)
+    range_m, azimuth = np.hypot(*place_m.T), np.arctan2(*place_m.T)
+    if room.near_m < range_m.min() < range_m.max() < room.far_m and abs(azimuth).max() < 1.2:
+        return route._replace(steps=np.c_[place_m, np.zeros(len(place_m))])
+    return route
+
+
+def _vary_bodies(stage: Stage, rng: np.random.Generator) -> Stage:
+    """Bodies as other models have them, so that no one shape or gait marks a person."""
+    parts, poses = stage.parts.copy(), stage.poses.copy()
+    poses[..., bodies.STRIDE] *= rng.choice(
+        [rng.uniform(0, 0.4), rng.uniform(0.4, 1.4)], p=[0.3, 0.7]
+    )
+    if rng.uniform() < 0.4:  # a flat cloud of points
+        spread_m = rng.uniform(0.02, 0.18) * np.array([1, 1, rng.uniform()])
+        parts[..., : bodies.ABOVE + 1] = rng.normal(0, spread_m, (*parts.shape[:2], 3))
+    if rng.uniform() < 0.3:  # limbs that swing along the line of sight
+        poses[..., bodies.HEADING] = np.arctan2(poses[..., bodies.X], poses[..., bodies.Y])
+    if rng.uniform() < 0.3:  # breathing as one piece
         parts[..., bodies.BREATHES] = 1
-    parts[..., bodies.FACETS] *= rng.choice([0.3, 1, 1, 30])
-    return parts
+    parts[..., bodies.FACETS] *= rng.choice([0, 1, 1, 30])  # from steady to flickering
+    return stage._replace(parts=parts, poses=poses)
+
+
+def _vary_room(room: Room, rng: np.random.Generator) -> Room:
+    """People may come nearer, and the floor or all walls may be silent."""
+    walls = room.walls[: rng.choice([0, 3, 4], p=[0.15, 0.45, 0.4])]
+    return room.model_copy(update={"near_m": room.near_m * rng.uniform(0.55, 1), "walls": walls})
 
 
 def random_clip(
@@ -137,12 +165,13 @@ def random_clip(
     near_m, far_m = CELL_M * np.array(ROWS)
     reach_m = rng.uniform(4.5, far_m) if far else min(rng.triangular(1, 5.5, 6.5), near_m)
     sensor = random_sensor(max(reach_m, far * near_m), rng)
-    config = base if rng.uniform() < CALIBRATED_SHARE else random_physics(base, rng)
+    calibrated = rng.uniform() < CALIBRATED_SHARE
+    config = base if calibrated else random_physics(base, rng)
     room = random_room(int(rng.integers(FIRST_ROOM_SEED, 2**62)), config, reach_m)
-    room = room.model_copy(update={"near_m": room.near_m * rng.uniform(0.55, 1)})
+    room = room if calibrated else _vary_room(room, rng)
     routes = _routes(room, frames * sensor.frame_period_s, config, rng)
     recording = record(sensor, room, routes, frames, int(rng.integers(2**62)), config)
     lazy = recording.frames
-    assert isinstance(lazy, SimulatedFrames)
-    stage = lazy.stage._replace(parts=_vary_bodies(lazy.stage.parts, rng))
-    return replace(recording, frames=replace(lazy, stage=stage))
+    if calibrated or not isinstance(lazy, SimulatedFrames):
+        return recording
+    return replace(recording, frames=replace(lazy, stage=_vary_bodies(lazy.stage, rng)))

@@ -19,6 +19,7 @@ from radarlib.learned.network import (
     sensor_hints,
     weight_shapes,
 )
+from radarlib.learned.stillness import drop_fixtures
 from radarlib.learned.stored import checked_arrays, checked_config
 from radarlib.sensor import Sensor
 from radarlib.sightings import POINT, Sightings, offsets
@@ -64,6 +65,7 @@ class LearnedFront:
         self._maps = MapMaker(sensor, rows)
         self._hints = sensor_hints(sensor, self._look_s, rows)[None]
         self._memory = np.zeros((1, rows // 2, COLUMNS // 2, config.width), np.float32)
+        self._credit = np.zeros((rows, COLUMNS, 2))
         self._frames_seen, self._since_look_s = 0, 0.0
         self._last = np.zeros((1, pk.MAX_PEAKS, pk.PEAK_COLUMNS)), np.zeros((1, LEVELS))
 
@@ -82,7 +84,9 @@ class LearnedFront:
         """Each look's peaks, and the mean and deviation of its map of motion."""
         maps = self._maps(frames, np.maximum(dt_s, self._look_s / 2))
         motion = maps[..., POWER].reshape(len(maps), -1) / UNIT
-        return pk.find_peaks(self.outputs(maps)), np.c_[motion.mean(axis=1), motion.std(axis=1)]
+        peaks = pk.find_peaks(self.outputs(maps))
+        drop_fixtures(peaks, dt_s, self._credit)
+        return peaks, np.c_[motion.mean(axis=1), motion.std(axis=1)]
 
     def __call__(self, frames: Array, dt_s: Array) -> Sightings:
         is_look = (self._frames_seen + np.arange(len(frames))) % self.stride == 0
