@@ -107,6 +107,7 @@ textbook:  # a manual set-up; the pipeline then scales the three noises until th
   coast_s: 0.5  # an unseen person comes to rest in about this time
   extent_m: 0  # report the filter's own covariance
   birth_db: -10  # any detection may start a track
+  patience: 2  # a track also ends once it has been missed this many times as long as it was seen
 
 actions:  # what CMA-ES and the agents may set, each on a log scale between two values
   gate: [2, 50]

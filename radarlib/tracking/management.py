@@ -104,9 +104,9 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
             alive = True
         else:
             track.missed_s += dt_s
-            track.evidence_s -= min(dt_s, 2 * LOOK_S)
-            patient = track.missed_s <= settings.delete_s + ROUNDING_S
-            alive = patient if track.id else track.evidence_s > ROUNDING_S
+            track.evidence_s -= dt_s / settings.patience if track.id else min(dt_s, 2 * LOOK_S)
+            lost = track.id != 0 and track.missed_s > settings.delete_s + ROUNDING_S
+            alive = track.evidence_s > ROUNDING_S and not lost
         if alive and kept != i:
             tracks[kept] = track
         kept += alive

@@ -24,6 +24,7 @@ class Settings(Config):
     coast_s: float = Field(ge=1e-2, le=1e6)  # an unseen person comes to rest in about this time
     extent_m: float = Field(ge=0, le=10)  # deviation added to the reported position's
     birth_db: float = Field(default=-10, ge=-10, le=100)  # weaker points only keep tracks going
+    patience: float = Field(default=1e6, ge=0.1, le=1e6)  # misses that each hit makes up for
 
     def vector(self) -> Array:
         return np.array(list(self.model_dump().values()))

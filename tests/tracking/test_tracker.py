@@ -139,3 +139,11 @@ def test_tuning_finds_the_threshold_between_a_ghost_and_a_person(scenes_of, spac
     tuned = tune(scenes, only_threshold, TuningConfig(generations=5, population=8, step=0.6), 0)
     assert 10 < tuned.threshold_db <= 16
     assert mean_loss(scenes, tuned) < 0.1 < 0.9 < mean_loss(scenes, space.base)
+
+
+def test_a_brief_ghost_does_not_get_the_time_that_a_known_person_gets(scenes_of, textbook):
+    settings = textbook.model_copy(update={"delete_s": 3.0, "patience": 2.0})
+    for seen, last_frame in [(3, 3 + 5 - 1), (40, 40 + 30 - 1)]:
+        detected = np.full((100, 1, 2), np.nan)
+        detected[:seen] = (0, 2)
+        assert scenes_of(detected).track(settings).reports["frame"][-1] == last_frame
