@@ -21,7 +21,7 @@ def rows() -> list[Row]:
     points = [plain_points(np.hypot(*c.T), np.arctan2(*c.T), power_db, power_db) for c in clouds]
     settings, centres = SETTINGS.vector().view(RECORD)[0], np.empty_like(points[0])
     ours_s, counts = best_time(lambda: [detect(cloud, settings, centres) for cloud in points])
-    ours = np.array([cluster(*cloud.T, power_db, radius_m) for cloud in clouds])
+    ours = np.array([cluster(cloud[:, 0], cloud[:, 1], power_db, radius_m) for cloud in clouds])
 
     found = []
     for peer, name in [("scikit-learn", "scikit_learn"), ("mmwcore", "mmwcore")]:

@@ -24,11 +24,11 @@ class Row(NamedTuple):
     peer_s: float
 
 
-def ask_peer(name: str, environment: str = "signal", **given: Any) -> tuple[float, Array]:
+def ask_peer(name: str, environment: str = "signal", /, **given: Any) -> tuple[float, Array]:
     """Run the function `name` of benchmarks/peers on `given`: its seconds and its answer."""
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder, "given.npz"), **given)
-        command = [install(environment), "-m", "benchmarks.peers", name, folder]
+        command = [str(install(environment)), "-m", "benchmarks.peers", name, folder]
         subprocess.run(command, cwd=ROOT, check=True)
         with np.load(Path(folder, "result.npz")) as result:
             return float(result["seconds"]), result["answer"]

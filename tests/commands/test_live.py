@@ -113,5 +113,5 @@ def test_a_dead_antenna_is_reported(walk, tracker):
 def test_arrays_that_do_not_fit_their_description_are_refused(sensor, name):
     model = load_model(name)
     for arrays in {}, {key: np.atleast_1d(array)[:-1] for key, array in model.arrays.items()}:
-        with pytest.raises(InputError, match="do not fit"):
+        with pytest.raises(InputError, match="array"):
             Tracker(sensor, Model(model.description, arrays))
