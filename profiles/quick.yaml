@@ -1,0 +1,14 @@
+# `make quick`: changes to params.yaml that run every stage in minutes. Its numbers mean little.
+dataset: {validation_rooms: 2, unseen_rooms: 2, recordings: 1, validation_recordings: 1, frames: 100}
+tuning: {generations: 3, population: 6}
+agent:
+  sac: {actor_ramp_updates: 50}
+  schedule: {checkpoints: 2, rounds: 4, updates: 25, warm_up_steps: 20, environments: 8}
+experiments: {seeds: [0, 1], ablation_seeds: [0]}
+ood: {alphas: [-2, 4, 25]}
+driving:
+  seeds: [0, 1]
+  agent: {channels: [4, 4], hidden: 8, horizon: 5}
+  training: {steps: 300, tasks: 2, first_order: true}
+  adaptation: {updates: 10, tasks: 2, rates: [0.01, 0.1], tuning_seeds: 1}
+  evaluation: {tasks: 6, routes_per_task: 1}
