@@ -20,6 +20,7 @@ COMMAND_NAMES = ("turn left", "go straight", "turn right", "follow the lane")
 CAPTION_PX = 16
 SPEED_UP = 2
 PAUSE_MS = 1000  # at the end of a route
+MOST_FRAMES = 180  # keeps the file small
 
 
 def _frame(env: DrivingEnv, observation: Observation, outcome: str = "") -> Image.Image:
@@ -39,7 +40,7 @@ def _frame(env: DrivingEnv, observation: Observation, outcome: str = "") -> Imag
 def save_drive(
     path: Path, weights: Array, tasks: Sequence[Task], world: World, agent: Agent
 ) -> None:
-    """Write a GIF of `weights` (n,) driving one route in each of `tasks`."""
+    """Write a GIF of `weights` (n,) driving one route in each of `tasks`, cut at MOST_FRAMES."""
     driver = policy_driver(weights, layout(agent, world.camera), np.random.default_rng(0))
     frames, durations_ms = [], []
     for seed, task in enumerate(tasks):
@@ -52,4 +53,5 @@ def save_drive(
             outcome = next((name for name in info if info[name][0]), "not completed")
             frames.append(_frame(env, observation, outcome.upper()))
             durations_ms.append(PAUSE_MS)
-    frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations_ms, loop=0)
+    first, *rest = frames[:MOST_FRAMES]
+    first.save(path, save_all=True, append_images=rest, duration=durations_ms, loop=0)
