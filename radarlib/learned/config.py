@@ -25,6 +25,7 @@ class Practice(Config):
 
 class Agent(Config):
     actions: Ranges
+    rival_generations: int = Field(ge=1)
     config: AgentConfig
 
 

@@ -34,8 +34,8 @@ def save_film(
     figure = Figure(figsize=(3 + 3 * len(trackers), 2.9), dpi=90)
     figure.set_layout_engine("none")
     canvas, pictures = FigureCanvasAgg(figure), []
-    axes = figure.subplots(1, 1 + len(trackers), sharey=True)
-    figure.subplots_adjust(0.06, 0.17, 0.99, 0.9, 0.05)
+    margins = {"left": 0.06, "right": 0.99, "bottom": 0.17, "top": 0.9, "wspace": 0.05}
+    axes = figure.subplots(1, 1 + len(trackers), sharey=True, gridspec_kw=margins)
     reach_m = np.nanmax(np.linalg.norm(truth, axis=2), initial=1) + 0.5
     for axis in axes:
         axis.set(

@@ -1,5 +1,6 @@
 """The learned front end: raw frames in, people with confidence and radial speed out."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,6 +27,7 @@ from radarlib.sightings import POINT, Sightings, offsets
 
 CHUNK_LOOKS = 8  # their patches fit the processor's cache
 NOMINAL_ERRORS = np.array([0.05, 0.03, 0.1])  # in m, rad and m/s: these have a spread of 1
+LEAST_REACH_M = 1.5  # a shorter view is magnified: the network needs some room around a body
 RANKS = 6  # the features hold the probabilities of this many peaks
 LEVELS = 2  # the first features are the mean and deviation of the map of motion
 FEATURES = LEVELS + 5 + RANKS
@@ -48,6 +50,13 @@ def _conv(x: Array, kernel: Array, stride: int) -> Array:
 NUMPY = Ops(_conv, lambda x: np.maximum(x, 0), np, lambda x: x.max(axis=2, keepdims=True))
 
 
+def _magnified(sensor: Sensor, zoom: int) -> Sensor:
+    """The sensor of the same wavelength to which the same frames mean `zoom` times the range."""
+    end_hz = sensor.end_frequency_hz - sensor.sampled_bandwidth_hz / 2 * (1 - 1 / zoom)
+    start_hz = end_hz - (sensor.end_frequency_hz - sensor.start_frequency_hz) / zoom
+    return sensor.model_copy(update={"start_frequency_hz": start_hz, "end_frequency_hz": end_hz})
+
+
 class LearnedFront:
     """A `sightings.FrontEnd`. Of a fast sensor's frames it looks at every `stride`-th.
 
@@ -59,6 +68,8 @@ class LearnedFront:
     ) -> None:
         self.config = config = checked_config(DetectorConfig, detector, "detector")
         self._weights = checked_arrays(arrays, weight_shapes(config.width))
+        self._zoom = math.ceil(LEAST_REACH_M / sensor.max_range_m)
+        sensor = _magnified(sensor, self._zoom)
         self._has_azimuth, rows = sensor.has_azimuth, grid_rows(sensor.max_range_m)
         self.stride = config.stride(sensor.frame_period_s)
         self._look_s = self.stride * sensor.frame_period_s
@@ -85,7 +96,11 @@ class LearnedFront:
         maps = self._maps(frames, np.maximum(dt_s, self._look_s / 2))
         motion = maps[..., POWER].reshape(len(maps), -1) / UNIT
         peaks = pk.find_peaks(self.outputs(maps))
+        pk.doubt_rebounds(peaks)
+        if self._zoom > 1:  # a magnified body is large enough to pass for two
+            pk.merge_peaks(peaks)
         drop_fixtures(peaks, dt_s, self._credit)
+        peaks[..., [pk.RANGE, pk.ERRORS]] /= self._zoom
         return peaks, np.c_[motion.mean(axis=1), motion.std(axis=1)]
 
     def __call__(self, frames: Array, dt_s: Array) -> Sightings:

@@ -14,8 +14,11 @@ from radarlib.learned.design import DetectorConfig, TrainingConfig
 from radarlib.learned.front import LearnedFront
 from radarlib.learned.lessons import Lesson, targets
 from radarlib.learned.network import sensor_hints, weight_shapes
+from radarlib.learned.stillness import drop_fixtures
 from radarlib.sightings import join
 from radarlib.simulate.config import SimulatorConfig
+from radarlib.simulate.rooms import random_room
+from radarlib.simulate.scene import simulate
 
 SMALL = DetectorConfig(width=8, look_s=0.07, doppler=True, still_echoes=True, memory=True)
 
@@ -69,10 +72,16 @@ def test_a_creep_of_millimetres_shows_in_the_change_between_frames_and_furniture
     assert fixed[10, 8, mp.STEP] < 0.3
 
 
-def test_a_mirrored_lesson_is_what_swapped_antennas_would_give():
-    clip = random_clip(False, 6, SimulatorConfig(), np.random.default_rng(1))
-    assert clip.sensor.has_azimuth
-    assert clip.labels.shape[1] > 0
+def test_a_mirrored_lesson_is_what_swapped_antennas_would_give(sensor):
+    config = SimulatorConfig()
+    clip = simulate(
+        sensor.model_copy(update={"rx_antennas": (1, 3)}),
+        random_room(950, config, 5),
+        2,
+        6,
+        0,
+        config,
+    )
     codes, dt_s = clip.frames[:], np.full(6, 0.1)
     lesson = Lesson(mp.MapMaker(clip.sensor, 28)(codes, dt_s), None, targets(clip), np.zeros(1))
     lesson.rewind()
@@ -160,3 +169,17 @@ def test_training_learns_to_find_people_in_new_rooms():
                 best = np.unravel_index(logits.argmax(), logits.shape)
                 found.append(np.linalg.norm(people[:, :2] - best, axis=1).min() < 2.5)
     assert np.mean(found) > 0.6
+
+
+def kept(masses, speeds_mps):
+    """Which of the peaks at one place, one in each look, outlast `drop_fixtures`."""
+    peaks = np.zeros((len(masses), 1, pk.PEAK_COLUMNS))
+    peaks[:, 0, pk.MASS], peaks[:, 0, pk.RANGE], peaks[:, 0, pk.SPEED] = masses, 3, speeds_mps
+    drop_fixtures(peaks, np.full(len(peaks), 0.1), np.zeros((28, 16, 2)))
+    return peaks[:, 0, pk.MASS] > 0
+
+
+def test_a_still_peak_needs_a_walk_or_seconds_of_certainty():
+    assert not kept(np.full(600, 0.9), 0).any()
+    assert kept(np.full(600, 0.9), np.arange(600) < 5).all()
+    assert kept(np.ones(100), 0).argmax() == pytest.approx(40, abs=1)
