@@ -18,7 +18,7 @@ from radarlib.tracking.tracker import Tracked
 
 BATCH_FRAMES = 512
 LEARNING_RATE = 0.01
-WEIGHT_PENALTY = 2e-3
+WEIGHT_PENALTY = 5e-3
 ERROR_WEIGHT = 4.0  # of the squared error in metres, against the crowd's cross-entropy
 
 
