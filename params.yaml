@@ -169,7 +169,7 @@ experiments:  # a variant may set `agent` (changes), `actions` (some of them) an
     maml:
       agent:
         network: {prior: none}
-        sac: {method: maml, learning_rate: 5.0e-3, inner_rate: 0.01}
+        sac: {method: maml, learning_rate: 5.0e-3, inner_rate: 0.05}
     reptile:
       agent:
         network: {prior: none}
@@ -200,6 +200,108 @@ search:  # `make search` only: changes to agent.sac, as many for each method
       - {learning_rate: 5.0e-3, inner_rate: 0.05}
       - {learning_rate: 1.0e-2, inner_rate: 0.01}
     reptile: *with_inner_rates
+
+learned:  # the `learned` tracker
+  seeds: [0, 1, 2]  # a whole tracker for each; the first is the one to ship
+  detector:
+    width: 32  # channels of the network
+    look_s: 0.07  # of faster frames, it looks at one in about this time
+    doppler: true  # whether it sees the maps of speed
+    still_echoes: true  # and those of the change from frame to frame
+    memory: true  # whether it carries its state from look to look
+  training:
+    steps: 5000
+    clips: 14  # in a step
+    looks: 6  # of each clip in a step; gradients reach back this far
+    pool: 160  # clips that are under way at once
+    replays: 2  # times that a clip is played, every other time mirrored
+    far_share: 0.2  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
+    learning_rate: 2.2e-3  # Muon and Adam; falls linearly over the last 70% of the steps
+  ablation:
+    steps: 700  # of each ablated detector, and of the whole one that they are compared with
+    parts: [doppler, still_echoes, memory]  # of the detector, left out one at a time
+  practice:  # further random rooms, for everything on top of the detector
+    rooms: 60  # like the data set's, and as many again with random sensors and physics
+    frames: 300  # in each
+  start:  # the tracker's settings, before tuning
+    threshold_db: 2.5  # a point's score is -10 log10(1 - probability)
+    cluster_radius_m: 0  # the detector gives one point for each person
+    dynamic_range_db: 1000  # and rejects ghosts itself
+    gate: 11
+    acceleration_mps2: 0.9
+    range_std_m: 0.1  # these three multiply the errors that the detector expects of each point
+    azimuth_std_rad: 0.06
+    speed_std_mps: 0.5
+    confirm_s: 0.15
+    delete_s: 0.8
+    coast_s: 0.7
+    extent_m: 0.05
+    patience: 10
+    birth_db: 9  # weaker points only keep confirmed tracks going
+  ranges:  # what CMA-ES may set
+    threshold_db: [0.5, 10]
+    birth_db: [3, 19]
+    gate: [5, 40]
+    acceleration_mps2: [0.3, 3]
+    range_std_m: [0.03, 0.3]
+    azimuth_std_rad: [0.02, 0.2]
+    speed_std_mps: [0.1, 2]
+    confirm_s: [0.05, 1]
+    delete_s: [0.2, 2.5]
+    coast_s: [0.2, 4]
+    extent_m: [0.01, 0.2]
+    patience: [0.3, 100]
+  objective:  # tuning minimises the paper's loss, plus each of these weights times:
+    gospa: 0.5  # the mean GOSPA in metres
+    switch: 2  # identity switches a frame
+    false_alarm: 2  # the share of all frames that show a track in an empty room
+    ellipse: 1  # how far the share of true positions inside the 95% ellipses is from
+    in_ellipse: 0.955  # this
+  tuning:
+    generations: 14
+    population: 10
+    step: 0.25
+  agent:  # meta-RL on top, starting from the tuned settings
+    actions:  # the filter's noises stay as tuned, so that the ellipses do
+      threshold_db: [0.5, 10]
+      birth_db: [3, 19]
+      confirm_s: [0.05, 1]
+      delete_s: [0.1, 3]
+    rival_generations: 7  # of CMA-ES on those actions, for the best fixed settings
+    config:  # as in the section `agent`
+      view: {hold_s: 2.5, decide_s: 0.3, features: null, history_s: [3], tracker_state: true}
+      network: {hidden: 64, embedding: 32, head_hidden: 16, heads: 10, prior: context}
+      sac:
+        method: joint
+        learning_rate: 5.0e-3
+        actor_learning_rate: 4.0e-4
+        actor_ramp_updates: 1500
+        inner_rate: 0.01
+        inner_steps: 2
+        held_out_weight: 1
+        first_order: false
+        discount: 0.3
+        target_rate: 0.02
+        entropy_weight: 0.002
+        mask_probability: 0.7
+      schedule:
+        reward_scale: 2
+        checkpoints: 6
+        rounds: 16
+        steps: 16
+        updates: 50
+        warm_up_steps: 100
+        environments: 16
+        batch: 32
+        buffer_steps: 2000
+  reliability:
+    history_s: [1, 4, 15]  # running means of its inputs, by time constant
+    hidden: 32  # units
+    steps: 2000
+  visits:  # somebody walks in, sits and leaves
+    rooms: 10  # each with a person who only breathes, and one who only sways
+    sit_s: 60
+    motion_m: 0.002  # peak to peak
 
 driving:
   seeds: [0, 1, 2, 3, 4]

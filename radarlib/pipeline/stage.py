@@ -38,6 +38,7 @@ def execute(source: Path, target: Path, parameters: dict[str, object]) -> None:
             parameters,
             kernel_name="python3",
             progress_bar=False,
+            shutdown_kernel="immediate",  # a polite end is slow, and prints stray errors
             stderr_file=sys.stderr,
             config=Config(KernelManager=local),
         )
