@@ -261,6 +261,228 @@ stages:
       - figures/ood_claims.csv: {cache: false}
       - notebooks/executed/05_ood.ipynb: {cache: false}
 
+  detector:
+    cmd: python -m radarlib.pipeline.stage detector
+    deps:
+      - notebooks/10_detector.ipynb
+      - radarlib/agents/backend.py
+      - radarlib/agents/optimise.py
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/dsp/spectra.py
+      - radarlib/learned/__init__.py
+      - radarlib/learned/clips.py
+      - radarlib/learned/design.py
+      - radarlib/learned/front.py
+      - radarlib/learned/lessons.py
+      - radarlib/learned/maps.py
+      - radarlib/learned/network.py
+      - radarlib/learned/peaks.py
+      - radarlib/learned/stillness.py
+      - radarlib/learned/stored.py
+      - radarlib/learned/training.py
+      - radarlib/pipeline/report.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/sightings.py
+      - radarlib/simulate/__init__.py
+      - radarlib/simulate/bodies.py
+      - radarlib/simulate/config.py
+      - radarlib/simulate/echoes.py
+      - radarlib/simulate/levels.py
+      - radarlib/simulate/receiver.py
+      - radarlib/simulate/rooms.py
+      - radarlib/simulate/routes.py
+      - radarlib/simulate/scene.py
+    params:
+      - simulator
+      - learned.seeds
+      - learned.detector
+      - learned.training
+      - learned.ablation
+    outs:
+      - data/detectors
+      - figures/learned_training.png: {cache: false}
+      - figures/learned_maps.png: {cache: false}
+      - notebooks/executed/10_detector.ipynb: {cache: false}
+
+  learned:
+    cmd: python -m radarlib.pipeline.stage learned
+    deps:
+      - notebooks/11_learned_tracker.ipynb
+      - data/detectors
+      - data/scenes
+      - radarlib/agents/backend.py
+      - radarlib/agents/config.py
+      - radarlib/agents/environment.py
+      - radarlib/agents/meta.py
+      - radarlib/agents/networks.py
+      - radarlib/agents/ood.py
+      - radarlib/agents/optimise.py
+      - radarlib/agents/policy.py
+      - radarlib/agents/sac.py
+      - radarlib/agents/training.py
+      - radarlib/agents/view.py
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/dsp/capon.py
+      - radarlib/dsp/cfar.py
+      - radarlib/dsp/config.py
+      - radarlib/dsp/front.py
+      - radarlib/dsp/spectra.py
+      - radarlib/files/disk.py
+      - radarlib/files/folder.py
+      - radarlib/files/frames.py
+      - radarlib/files/settings.py
+      - radarlib/files/tables.py
+      - radarlib/learned/__init__.py
+      - radarlib/learned/clips.py
+      - radarlib/learned/config.py
+      - radarlib/learned/design.py
+      - radarlib/learned/fitting.py
+      - radarlib/learned/front.py
+      - radarlib/learned/maps.py
+      - radarlib/learned/network.py
+      - radarlib/learned/on_top.py
+      - radarlib/learned/peaks.py
+      - radarlib/learned/practice.py
+      - radarlib/learned/reliability.py
+      - radarlib/learned/stillness.py
+      - radarlib/learned/stored.py
+      - radarlib/model.py
+      - radarlib/pipeline/dataset.py
+      - radarlib/pipeline/report.py
+      - radarlib/pipeline/scores.py
+      - radarlib/pipeline/sections.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/sightings.py
+      - radarlib/simulate/__init__.py
+      - radarlib/simulate/bodies.py
+      - radarlib/simulate/config.py
+      - radarlib/simulate/echoes.py
+      - radarlib/simulate/receiver.py
+      - radarlib/simulate/rooms.py
+      - radarlib/simulate/routes.py
+      - radarlib/simulate/scene.py
+      - radarlib/tracking/__init__.py
+      - radarlib/tracking/assignment.py
+      - radarlib/tracking/clustering.py
+      - radarlib/tracking/management.py
+      - radarlib/tracking/metrics.py
+      - radarlib/tracking/scenes.py
+      - radarlib/tracking/settings.py
+      - radarlib/tracking/tracker.py
+      - radarlib/tracking/tuning.py
+      - radarlib/tracking/ukf.py
+    params:
+      - sensor
+      - simulator
+      - dataset
+      - learned
+    outs:
+      - data/learned
+      - figures/learned_agent.csv: {cache: false}
+      - notebooks/executed/11_learned_tracker.ipynb: {cache: false}
+
+  evidence:
+    cmd: python -m radarlib.pipeline.stage evidence
+    deps:
+      - notebooks/12_learned_evidence.ipynb
+      - data/detectors
+      - data/learned
+      - data/scenes
+      - data/baseline_scores.csv
+      - data/agent_scores.csv
+      - data/trackers/tuned.npz
+      - data/trackers/meta-rl.npz
+      - figures/learned_agent.csv
+      - radarlib/agents/backend.py
+      - radarlib/agents/config.py
+      - radarlib/agents/environment.py
+      - radarlib/agents/meta.py
+      - radarlib/agents/networks.py
+      - radarlib/agents/ood.py
+      - radarlib/agents/optimise.py
+      - radarlib/agents/policy.py
+      - radarlib/agents/sac.py
+      - radarlib/agents/training.py
+      - radarlib/agents/view.py
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/dsp/capon.py
+      - radarlib/dsp/cfar.py
+      - radarlib/dsp/config.py
+      - radarlib/dsp/front.py
+      - radarlib/dsp/spectra.py
+      - radarlib/files/disk.py
+      - radarlib/files/folder.py
+      - radarlib/files/frames.py
+      - radarlib/files/settings.py
+      - radarlib/files/tables.py
+      - radarlib/health.py
+      - radarlib/learned/__init__.py
+      - radarlib/learned/clips.py
+      - radarlib/learned/config.py
+      - radarlib/learned/design.py
+      - radarlib/learned/film.py
+      - radarlib/learned/fitting.py
+      - radarlib/learned/front.py
+      - radarlib/learned/maps.py
+      - radarlib/learned/network.py
+      - radarlib/learned/on_top.py
+      - radarlib/learned/peaks.py
+      - radarlib/learned/practice.py
+      - radarlib/learned/reliability.py
+      - radarlib/learned/stillness.py
+      - radarlib/learned/stored.py
+      - radarlib/learned/trials.py
+      - radarlib/live.py
+      - radarlib/model.py
+      - radarlib/mounting.py
+      - radarlib/pipeline/dataset.py
+      - radarlib/pipeline/report.py
+      - radarlib/pipeline/scores.py
+      - radarlib/pipeline/sections.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/sightings.py
+      - radarlib/simulate/__init__.py
+      - radarlib/simulate/bodies.py
+      - radarlib/simulate/config.py
+      - radarlib/simulate/echoes.py
+      - radarlib/simulate/receiver.py
+      - radarlib/simulate/rooms.py
+      - radarlib/simulate/routes.py
+      - radarlib/simulate/scene.py
+      - radarlib/tracking/__init__.py
+      - radarlib/tracking/assignment.py
+      - radarlib/tracking/clustering.py
+      - radarlib/tracking/management.py
+      - radarlib/tracking/metrics.py
+      - radarlib/tracking/scenes.py
+      - radarlib/tracking/settings.py
+      - radarlib/tracking/tracker.py
+      - radarlib/tracking/tuning.py
+      - radarlib/tracking/ukf.py
+    params:
+      - sensor
+      - simulator
+      - dataset
+      - images
+      - actions
+      - tuning
+      - learned
+    outs:
+      - figures/learned_by_people.png: {cache: false}
+      - figures/learned_ablation.csv: {cache: false}
+      - figures/learned_ablation.png: {cache: false}
+      - figures/learned_calibration.png: {cache: false}
+      - figures/learned_visits.csv: {cache: false}
+      - figures/learned_targets.csv: {cache: false}
+      - figures/learned_side_by_side.gif: {cache: false}
+      - notebooks/executed/12_learned_evidence.ipynb: {cache: false}
+
   driving_world:
     cmd: python -m radarlib.pipeline.stage driving_world
     deps:
@@ -396,3 +618,53 @@ stages:
       - figures/driving_adaptation.png: {cache: false}
       - figures/driving_generalisation.png: {cache: false}
       - notebooks/executed/22_driving_adaptation.ipynb: {cache: false}
+
+  summary:
+    cmd: python -m radarlib.pipeline.stage summary
+    deps:
+      - notebooks/30_summary.ipynb
+      - data/baseline_scores.csv
+      - data/agent_scores.csv
+      - data/learned
+      - figures/curves.csv
+      - figures/ood_alphas.csv
+      - figures/tracking_claims.csv
+      - figures/ood_claims.csv
+      - figures/driving_claims.csv
+      - radarlib/base.py
+      - radarlib/compiled.py
+      - radarlib/pipeline/report.py
+      - radarlib/pipeline/scores.py
+      - radarlib/recording.py
+      - radarlib/sensor.py
+      - radarlib/sightings.py
+      - radarlib/statistics.py
+      - radarlib/tracking/__init__.py
+      - radarlib/tracking/assignment.py
+      - radarlib/tracking/clustering.py
+      - radarlib/tracking/management.py
+      - radarlib/tracking/metrics.py
+      - radarlib/tracking/scenes.py
+      - radarlib/tracking/settings.py
+      - radarlib/tracking/tracker.py
+      - radarlib/tracking/ukf.py
+    params:
+      - experiments.comparators
+      - experiments.in_distribution_people
+    outs:
+      - figures/tracking.csv: {cache: false}
+      - figures/tracking.md: {cache: false}
+      - figures/tracking_by_people.csv: {cache: false}
+      - figures/ood.csv: {cache: false}
+      - figures/claims.csv: {cache: false}
+      - figures/claims.md: {cache: false}
+      - figures/mean_curves.csv: {cache: false}
+      - notebooks/executed/30_summary.ipynb: {cache: false}
+    metrics:
+      - figures/metrics.json: {cache: false}
+
+plots:
+  - figures/mean_curves.csv:
+      x: updates
+      y: meta-rl
+      y_label: test reward

@@ -25,6 +25,7 @@ def bootstrap(
     """A percentile bootstrap of `statistic(mean of sample 1, mean of sample 2, ...)`.
 
     Each sample is one-dimensional. `paired` samples have one length and are resampled together.
+    A sample of one says nothing about its scatter, so the interval is then NaN.
     """
     rng = np.random.default_rng(0)
     arrays = [np.asarray(sample, dtype=float) for sample in samples]
@@ -33,6 +34,8 @@ def bootstrap(
         picks = [picks[0]] * len(arrays)
     means = [array[pick].mean(axis=1) for array, pick in zip(arrays, picks, strict=True)]
     low, high = np.quantile(statistic(*means), [0.025, 0.975])
+    if min(map(len, arrays)) < 2:
+        low = high = np.nan
     return Estimate(float(statistic(*(array.mean() for array in arrays))), float(low), float(high))
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from radarlib.commands.common import PAPER_SENSOR
 from radarlib.dsp.config import ImageConfig
 from radarlib.pipeline.params import read_yaml
-from radarlib.sensor import Sensor
 from radarlib.sightings import Sightings, offsets, plain_points
 from radarlib.tracking.scenes import Scenes
 from radarlib.tracking.settings import ActionSpace, Settings
@@ -30,17 +30,7 @@ def params():
 @pytest.fixture(scope="session")
 def sensor():
     """The paper's radar."""
-    return Sensor(
-        start_frequency_hz=60.5e9,
-        end_frequency_hz=61.5e9,
-        samples=64,
-        chirps=64,
-        sample_rate_hz=2e6,
-        chirp_period_s=399e-6,
-        frame_period_s=0.1,
-        if_gain_db=45,
-        rx_antennas=(1, 2, 3),
-    )
+    return PAPER_SENSOR
 
 
 @pytest.fixture(scope="session")

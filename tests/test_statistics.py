@@ -20,6 +20,12 @@ def test_the_interval_of_a_ratio_equals_scipys():
         assert ours[1:] == pytest.approx(peer.confidence_interval, abs=0.003)
 
 
+def test_one_seed_decides_nothing():
+    estimate = bootstrap([0.5])
+    assert estimate.value == 0.5
+    assert verdict(estimate, 0.35) == "undecided"
+
+
 @pytest.mark.parametrize(
     ("low", "high", "claimed", "expected"),
     [
