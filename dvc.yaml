@@ -278,6 +278,7 @@ stages:
       - radarlib/learned/maps.py
       - radarlib/learned/network.py
       - radarlib/learned/peaks.py
+      - radarlib/learned/seats.py
       - radarlib/learned/stillness.py
       - radarlib/learned/stored.py
       - radarlib/learned/training.py
@@ -347,6 +348,7 @@ stages:
       - radarlib/learned/peaks.py
       - radarlib/learned/practice.py
       - radarlib/learned/reliability.py
+      - radarlib/learned/seats.py
       - radarlib/learned/stillness.py
       - radarlib/learned/stored.py
       - radarlib/model.py
@@ -434,6 +436,7 @@ stages:
       - radarlib/learned/peaks.py
       - radarlib/learned/practice.py
       - radarlib/learned/reliability.py
+      - radarlib/learned/seats.py
       - radarlib/learned/stillness.py
       - radarlib/learned/stored.py
       - radarlib/learned/trials.py

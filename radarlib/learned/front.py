@@ -20,6 +20,7 @@ from radarlib.learned.network import (
     sensor_hints,
     weight_shapes,
 )
+from radarlib.learned.seats import SEAT_COLUMNS, keep_seated
 from radarlib.learned.stillness import drop_fixtures
 from radarlib.learned.stored import checked_arrays, checked_config
 from radarlib.sensor import Sensor
@@ -76,6 +77,7 @@ class LearnedFront:
         self._maps = MapMaker(sensor, rows)
         self._hints = sensor_hints(sensor, self._look_s, rows)[None]
         self._memory = np.zeros((1, rows // 2, COLUMNS // 2, config.width), np.float32)
+        self._seats = np.zeros((pk.MAX_PEAKS, SEAT_COLUMNS))
         self._credit = np.zeros((rows, COLUMNS, 2))
         self._frames_seen, self._since_look_s = 0, 0.0
         self._last = np.zeros((1, pk.MAX_PEAKS, pk.PEAK_COLUMNS)), np.zeros((1, LEVELS))
@@ -99,7 +101,10 @@ class LearnedFront:
         pk.doubt_rebounds(peaks)
         if self._zoom > 1:  # a magnified body is large enough to pass for two
             pk.merge_peaks(peaks)
-        drop_fixtures(peaks, dt_s, self._credit)
+        if self.config.doppler:  # both steps rest on the radial speed
+            walked = drop_fixtures(peaks, dt_s, self._credit)
+            if self.config.still_echoes:
+                keep_seated(peaks, walked, maps, dt_s, self._seats)
         peaks[..., [pk.RANGE, pk.ERRORS]] /= self._zoom
         return peaks, np.c_[motion.mean(axis=1), motion.std(axis=1)]
 

@@ -4,6 +4,8 @@ The network often cannot, so a peak that does not move is dropped unless somebod
 place, or the network stays all but certain of it for seconds.
 """
 
+import numpy as np
+
 from radarlib.base import Array
 from radarlib.compiled import jit
 from radarlib.learned.maps import CELL_M, COLUMNS
@@ -27,15 +29,19 @@ def _inherited(credit: Array, row: int, column: int, kind: int) -> float:
 
 
 @jit
-def drop_fixtures(peaks: Array, dt_s: Array, credit: Array) -> None:
-    """Zero the MASS of such `peaks` (look, peak, _). `credit` (row, column, 2) starts as zeros."""
+def drop_fixtures(peaks: Array, dt_s: Array, credit: Array) -> Array:
+    """Zero the MASS of such `peaks` (look, peak, _). `credit` (row, column, 2) starts as zeros.
+
+    Returns (look, peak): whether somebody walked there.
+    """
+    arrived = np.zeros(peaks.shape[:2], np.bool_)
     for look in range(len(peaks)):
         before, step_s = credit.copy(), min(dt_s[look], 0.2)
         for row in range(len(credit)):
             for column in range(COLUMNS):
                 for kind in (WALKED, CERTAIN):
                     credit[row, column, kind] *= max(1 - dt_s[look] / FADING_S[kind], 0.0)
-        for peak in peaks[look]:
+        for k, peak in enumerate(peaks[look]):
             row = min(max(int(peak[RANGE] / CELL_M), 0), len(credit) - 1)
             column = min(max(int((peak[SINE] + 1) * COLUMNS / 2), 0), COLUMNS - 1)
             walked = _inherited(before, row, column, WALKED)
@@ -51,3 +57,5 @@ def drop_fixtures(peaks: Array, dt_s: Array, credit: Array) -> None:
                 credit[row, column, CERTAIN] = min(max(certain, 0.0), 2.0)
             if not (walks or walked >= 1 or certain >= 1):
                 peak[MASS] = 0.0
+            arrived[look, k] = walked >= 1
+    return arrived

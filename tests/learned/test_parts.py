@@ -14,6 +14,7 @@ from radarlib.learned.design import DetectorConfig, TrainingConfig
 from radarlib.learned.front import LearnedFront
 from radarlib.learned.lessons import Lesson, targets
 from radarlib.learned.network import sensor_hints, weight_shapes
+from radarlib.learned.seats import HELD_MASS, SEAT_COLUMNS, keep_seated
 from radarlib.learned.stillness import drop_fixtures
 from radarlib.sightings import join
 from radarlib.simulate.config import SimulatorConfig
@@ -183,3 +184,18 @@ def test_a_still_peak_needs_a_walk_or_seconds_of_certainty():
     assert not kept(np.full(600, 0.9), 0).any()
     assert kept(np.full(600, 0.9), np.arange(600) < 5).all()
     assert kept(np.ones(100), 0).argmax() == pytest.approx(40, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("walked", "stirring_looks", "held"),
+    [(True, 200, True), (True, 100, False), (False, 200, False)],
+)
+def test_a_seat_outlasts_its_peak_while_the_echo_changes(walked, stirring_looks, held):
+    peaks = np.zeros((200, 2, pk.PEAK_COLUMNS))
+    peaks[:20, 0, pk.MASS], peaks[:20, 0, pk.RANGE] = 1, 3.1
+    maps = np.zeros((200, 28, 16, mp.CHANNELS), np.int8)
+    maps[:stirring_looks, 15, 8, [mp.STEP, mp.DRIFT]] = mp.UNIT
+    arrived, seats = np.full((200, 2), walked), np.zeros((2, SEAT_COLUMNS))
+    keep_seated(peaks, arrived, maps, np.full(200, 0.1), seats)
+    expected = [HELD_MASS, 3.1] if held else [0, 0]
+    np.testing.assert_allclose(peaks[130:, 0, :2], [expected] * 70)

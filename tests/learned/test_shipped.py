@@ -97,10 +97,10 @@ def test_two_who_cross_keep_their_identities(sensor, seed):
     assert scores["switches"].sum() == 0
 
 
-@pytest.mark.parametrize("motion", ["breath", "sway"])
-def test_somebody_who_sits_for_a_minute_is_kept(sensor, motion):
+@pytest.mark.parametrize(("room", "motion"), [(960, "breath"), (960, "sway"), (3007, "sway")])
+def test_somebody_who_sits_for_a_minute_is_kept(sensor, room, motion):
     visit = Visit(
-        number=960, sensor=sensor, simulator=CALM, motion=motion, motion_m=0.002, sit_s=60
+        number=room, sensor=sensor, simulator=CALM, motion=motion, motion_m=0.002, sit_s=60
     )
     verdict = judge_visit(score(next(visit.recordings())), sensor.frame_period_s)
     assert verdict["tracked"] > 0.95
