@@ -30,6 +30,7 @@ search: $(INSTALLED)  # learning rates, on the validation rooms
 
 bench: $(INSTALLED)  # against the peers; JOBS names some of the jobs
 	$(BIN)/python -m benchmarks $(JOBS)
+	$(if $(JOBS),,$(BIN)/python -m benchmarks.driving)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -m "not slow"

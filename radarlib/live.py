@@ -7,11 +7,13 @@ for frame in frames:
 """
 
 import math
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from radarlib.agents.ood import ood_score
 from radarlib.agents.policy import Policy
@@ -70,6 +72,14 @@ class Block(NamedTuple):
     tracks: Array  # of TRACK_ROW
     frames: Array  # of FRAME_ROW
     reports: Array  # the same tracks in the sensor's own axes, as `tracking.metrics` takes them
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    """Our matrix products are small: on a busy machine, threads make them many times slower."""
+    import scipy.linalg  # noqa: F401  (compiled code uses its BLAS, which must be loaded to be found)
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def front_end(model: Model, sensor: Sensor) -> FrontEnd:
@@ -163,10 +173,11 @@ class Tracker:
         times_s = self._times(time_s, len(codes))
         dt_s = time_steps(times_s, self._previous_s, self.sensor.frame_period_s)
         rows = np.empty(len(codes), FRAME_ROW)
-        seen = self._front(self._health.screen(codes), dt_s)
-        tracked = self._track(seen)
-        for name, column in zip(RELIABILITY, self._judge(seen, tracked), strict=True):
-            rows[name] = column
+        with _blas().limit(limits=1):
+            seen = self._front(self._health.screen(codes), dt_s)
+            tracked = self._track(seen)
+            for name, column in zip(RELIABILITY, self._judge(seen, tracked), strict=True):
+                rows[name] = column
         rows["frame"] = self._done + np.arange(len(codes))
         rows["time_s"], rows["count"] = times_s, tracked.counts
         self._done, self._previous_s = self._done + len(codes), times_s[-1]
@@ -216,7 +227,8 @@ class Tracker:
             return np.nan, np.nan, np.nan
         score = ood_score(self._policy.values(tracked), flag.score)[:, None]
         score = running_mean(score, seen.dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
-        return score, score > flag.threshold, np.nan
+        # A blank frame is unfamiliar to the critic too, but it is no crowd.
+        return score, (score > flag.threshold) & (tracked.counts > 0), np.nan
 
     def _track_rows(self, reports: Array, frames: Array) -> Array:
         def stacked(*names: str) -> Array:

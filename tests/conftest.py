@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from radarlib.commands.common import PAPER_SENSOR
 from radarlib.dsp.config import ImageConfig
@@ -12,6 +13,13 @@ from radarlib.tracking.scenes import Scenes
 from radarlib.tracking.settings import ActionSpace, Settings
 
 ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """Threads only slow small matrix products down, and by far if the machine is busy."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from radarlib.base import InputError
+from radarlib.dsp.front import CaponFront
 from radarlib.live import Tracker
 from radarlib.model import Model, load_model, shipped_names
 
@@ -115,3 +117,16 @@ def test_arrays_that_do_not_fit_their_description_are_refused(sensor, name):
     for arrays in {}, {key: np.atleast_1d(array)[:-1] for key, array in model.arrays.items()}:
         with pytest.raises(InputError, match="array"):
             Tracker(sensor, Model(model.description, arrays))
+
+
+def test_tracking_uses_one_blas_thread_and_restores_the_callers(sensor, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    live, during, see = Tracker(sensor, "tuned"), [], CaponFront.__call__
+    monkeypatch.setattr(
+        CaponFront, "__call__", lambda *args: during.append(threads()) or see(*args)
+    )
+    with threadpool_limits(2):
+        live.update(np.zeros(sensor.frame_shape))
+        assert (during, threads()) == ([{1}], {2})
