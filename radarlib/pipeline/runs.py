@@ -51,8 +51,13 @@ def run_path(function: Callable[..., Result], code: str, job: dict[str, Any]) ->
     return Path(os.environ.get("DVC_ROOT", "."), "data", "runs", name)
 
 
+def _check_code(module: str, code: str) -> None:
+    if code_digest(module) != code:
+        raise RuntimeError(f"the cluster has other code for {module} than the notebook")
+
+
 @contextmanager
-def _backend() -> Iterator[None]:
+def _backend(module: str, code: str) -> Iterator[None]:
     execution = Execution(**read_yaml(Path("params.yaml")).get("execution", {}))
     if execution.dask_scheduler is None:
         with joblib.parallel_config("loky", n_jobs=execution.jobs, inner_max_num_threads=1):
@@ -60,15 +65,16 @@ def _backend() -> Iterator[None]:
     else:
         from distributed import Client
 
-        with Client(execution.dask_scheduler), joblib.parallel_config("dask", n_jobs=-1):
+        with Client(execution.dask_scheduler) as client, joblib.parallel_config("dask", n_jobs=-1):
+            # A scheduler that cannot import a job would leave joblib waiting for ever.
+            client.run_on_scheduler(_check_code, module, code)
             yield
 
 
 def _work(
     function: Callable[..., Result], code: str, job: dict[str, Any], path: Path
 ) -> tuple[Path, Result]:
-    if code_digest(function.__module__) != code:
-        raise RuntimeError(f"the worker has other code for {function.__module__} than the notebook")
+    _check_code(function.__module__, code)
     with threadpool_limits(1):
         return path, function(**job)
 
@@ -87,7 +93,7 @@ def run_all(function: Callable[..., Result], jobs: Sequence[dict[str, Any]]) -> 
     print(f"{function.__name__}: {kept} kept, {len(missing)} to run", file=sys.stderr)
     if missing:
         paths[0].parent.mkdir(parents=True, exist_ok=True)
-        with _backend():
+        with _backend(function.__module__, code):
             finished = joblib.Parallel(return_as="generator_unordered", batch_size=1)(
                 joblib.delayed(_work)(function, code, _absolute(job), path)
                 for path, job in missing.items()

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from distributed import LocalCluster
+from distributed import Client
 
 ROOT = Path(__file__).parents[2]
 TOY = """
@@ -89,17 +89,49 @@ def test_a_killed_stage_keeps_its_finished_runs(project):
     assert run(0, 1, 2)[0] == resumed
 
 
+@pytest.fixture
+def cluster(project):
+    """A scheduler and two workers on loopback, started in the project as a user would."""
+    dask, meeting = [sys.executable, "-m", "dask"], str(project / "scheduler.json")
+    local = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+    worker = ["worker", "--nthreads", "1", "--no-nanny"]
+    processes = [
+        subprocess.Popen([*dask, *role, *local, "--scheduler-file", meeting])
+        for role in (["scheduler", "--port", "0"], worker, worker)
+    ]
+    try:
+        for _ in range(1200):
+            if Path(meeting).exists():
+                break
+            time.sleep(0.05)
+        assert Path(meeting).exists()
+        with Client(scheduler_file=meeting) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield client.scheduler.address, {process.pid for process in processes[1:]}
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
 @pytest.mark.slow
-def test_dask_workers_give_the_same_results(project, monkeypatch):
-    local = run(*range(8))[0]
-    monkeypatch.syspath_prepend(project)  # spawned workers inherit this, and so find the toy module
-    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
-        address = cluster.scheduler_address
-        (project / "params.yaml").write_text(f"execution: {{dask_scheduler: '{address}'}}")
-        assert run(*range(8)) == (local, {})  # the setting is no part of a run's digest
-        shutil.rmtree(project / "data")
-        remote, ran = run(*range(8))
-        assert remote == local
-        assert set(ran.values()) <= {worker.pid for worker in cluster.workers.values()}
-        assert len(ran) == 8
+def test_dask_workers_give_the_same_results(project, cluster):
+    (address, workers), local = cluster, run(*range(8))[0]
+    (project / "params.yaml").write_text(f"execution: {{dask_scheduler: '{address}'}}")
+    assert run(*range(8)) == (local, {})  # the setting is no part of a run's digest
+    shutil.rmtree(project / "data")
+    remote, ran = run(*range(8))
+    assert remote == local
+    assert len(ran) == 8
+    assert set(ran.values()) <= workers
+
+
+@pytest.mark.slow
+def test_a_cluster_with_other_code_is_refused(project, cluster, monkeypatch):
+    shutil.copytree(project / "radarlib", project / "mine/radarlib")
+    monkeypatch.chdir(project / "mine")
+    Path("radarlib/factor.py").write_text("FACTOR = 3")
+    Path("params.yaml").write_text(f"execution: {{dask_scheduler: '{cluster[0]}'}}")
+    Path("input").write_text("10")
+    with pytest.raises(AssertionError, match="the cluster has other code"):
+        run(0)
