@@ -74,7 +74,7 @@ def test_irregular_time_gives_the_true_velocity(scenes_of, textbook, fault):
 
 def assert_positive_definite(reports):
     assert len(reports) > 0
-    assert np.isfinite(reports[["x_m", "y_m", "vx_mps", "vy_mps"]].tolist()[-1000:]).all()
+    assert all(np.isfinite(reports[name]).all() for name in ("x_m", "y_m", "vx_mps", "vy_mps"))
     assert (reports["var_x_m2"] > 0).all()
     assert (reports["var_x_m2"] * reports["var_y_m2"] > reports["cov_xy_m2"] ** 2).all()
 
@@ -85,9 +85,11 @@ def test_the_covariance_stays_positive_definite_at_every_corner_of_the_actions(s
     detected[np.arange(10_000) % 500 > 440] = np.nan
     scenes = scenes_of(detected)
     for corner in product([-1, 1], repeat=len(space.ranges)):
-        reports = scenes.track(space.settings(np.array(corner))).reports
-        assert (reports["var_x_m2"] > 0).all()
-        assert (reports["var_x_m2"] * reports["var_y_m2"] > reports["cov_xy_m2"] ** 2).all()
+        settings = space.settings(np.array(corner))
+        reports = scenes.track(settings).reports
+        if len(reports) == 0:  # this corner confirms no track, so show its tentative ones
+            reports = scenes.track(settings.model_copy(update={"confirm_s": 0.0})).reports
+        assert_positive_definite(reports)
 
 
 @pytest.mark.parametrize("distance_m", [0.0, 0.01, 0.1])
