@@ -62,6 +62,7 @@ stages:
       - radarlib/tracking/clustering.py
       - radarlib/tracking/management.py
       - radarlib/tracking/metrics.py
+      - radarlib/tracking/neighbours.py
       - radarlib/tracking/scenes.py
       - radarlib/tracking/settings.py
       - radarlib/tracking/tracker.py
@@ -104,6 +105,7 @@ stages:
       - radarlib/tracking/clustering.py
       - radarlib/tracking/management.py
       - radarlib/tracking/metrics.py
+      - radarlib/tracking/neighbours.py
       - radarlib/tracking/scenes.py
       - radarlib/tracking/settings.py
       - radarlib/tracking/tracker.py
@@ -157,6 +159,7 @@ stages:
       - radarlib/tracking/clustering.py
       - radarlib/tracking/management.py
       - radarlib/tracking/metrics.py
+      - radarlib/tracking/neighbours.py
       - radarlib/tracking/scenes.py
       - radarlib/tracking/settings.py
       - radarlib/tracking/tracker.py
@@ -203,6 +206,7 @@ stages:
       - radarlib/tracking/clustering.py
       - radarlib/tracking/management.py
       - radarlib/tracking/metrics.py
+      - radarlib/tracking/neighbours.py
       - radarlib/tracking/scenes.py
       - radarlib/tracking/settings.py
       - radarlib/tracking/tracker.py
@@ -245,6 +249,7 @@ stages:
       - radarlib/tracking/clustering.py
       - radarlib/tracking/management.py
       - radarlib/tracking/metrics.py
+      - radarlib/tracking/neighbours.py
       - radarlib/tracking/scenes.py
       - radarlib/tracking/settings.py
       - radarlib/tracking/tracker.py
@@ -372,6 +377,7 @@ stages:
       - radarlib/tracking/clustering.py
       - radarlib/tracking/management.py
       - radarlib/tracking/metrics.py
+      - radarlib/tracking/neighbours.py
       - radarlib/tracking/scenes.py
       - radarlib/tracking/settings.py
       - radarlib/tracking/tracker.py
@@ -463,6 +469,7 @@ stages:
       - radarlib/tracking/clustering.py
       - radarlib/tracking/management.py
       - radarlib/tracking/metrics.py
+      - radarlib/tracking/neighbours.py
       - radarlib/tracking/scenes.py
       - radarlib/tracking/settings.py
       - radarlib/tracking/tracker.py
@@ -647,6 +654,7 @@ stages:
       - radarlib/tracking/clustering.py
       - radarlib/tracking/management.py
       - radarlib/tracking/metrics.py
+      - radarlib/tracking/neighbours.py
       - radarlib/tracking/scenes.py
       - radarlib/tracking/settings.py
       - radarlib/tracking/tracker.py

@@ -1,5 +1,7 @@
 """Tracking three people from their measured ranges and azimuths."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from benchmarks.harness import Row, ask_peer, check
@@ -51,6 +53,14 @@ def follow(seen: Sightings) -> Array:
     return Trackers(1).advance(seen, starts, stops, SETTINGS.vector()).reports
 
 
+def follow_by_frame(seen: Sightings) -> Array:
+    """The last frame's REPORTs, from one such call for each frame."""
+    trackers, settings = Trackers(1), SETTINGS.vector()
+    for start, stop in pairwise(np.arange(len(seen.first))[:, None]):
+        tracked = trackers.advance(seen, start, stop, settings)
+    return tracked.reports
+
+
 def rows() -> list[Row]:
     z = measurements(FRAMES, 3)
     seen = sightings(z)
@@ -76,4 +86,10 @@ def rows() -> list[Row]:
         found.append(Row(JOB, peer, ours_s / FRAMES, peer_s / UKF_FRAMES))
     peer_s, theirs = ask_peer("tracking.norfair_rs", z=z)
     check(distance_m(FRAMES - 1, theirs) < 0.2, "norfair-rs follows other people")
-    return [*found, Row(JOB, "norfair-rs", ours_s / FRAMES, peer_s / FRAMES)]
+    single_s, last = best_time(lambda: follow_by_frame(seen))
+    check(np.array_equal(last, reports[-3:]), "single frames give other tracks than a batch")
+    return [
+        *found,
+        Row(JOB, "norfair-rs", ours_s / FRAMES, peer_s / FRAMES),
+        Row(f"{JOB}, a call a frame", "norfair-rs", single_s / FRAMES, peer_s / FRAMES),
+    ]

@@ -6,6 +6,7 @@ import numpy as np
 
 from radarlib.base import Array
 from radarlib.compiled import jit
+from radarlib.tracking.neighbours import in_boxes
 
 DECIBEL = np.log(10) / 10
 
@@ -17,12 +18,15 @@ def cluster(x_m: Array, y_m: Array, power: Array, radius_m: float) -> Array:
     Each point follows the strongest point within `radius_m`, until that is itself. Unlike DBSCAN,
     this keeps two people apart when weak points form a bridge between them.
     """
-    peak = np.arange(len(power))
+    peak, boxes = np.arange(len(power)), np.full((len(power), 4), float(radius_m))
     for i in range(len(power)):
-        for j in range(len(power)):
-            near = (x_m[i] - x_m[j]) ** 2 + (y_m[i] - y_m[j]) ** 2 <= radius_m**2
-            best = peak[i]
-            if near and (power[j] > power[best] or (power[j] == power[best] and j < best)):
+        boxes[i, 0], boxes[i, 1] = x_m[i], y_m[i]
+    first, near = in_boxes(boxes, boxes)
+    for i in range(len(power)):
+        for k in range(first[i], first[i + 1]):
+            j, best = near[k], peak[i]
+            close = (x_m[i] - x_m[j]) ** 2 + (y_m[i] - y_m[j]) ** 2 <= radius_m**2
+            if close and (power[j] > power[best] or (power[j] == power[best] and j < best)):
                 peak[i] = j
     for i in range(len(power)):
         while peak[peak[i]] != peak[i]:

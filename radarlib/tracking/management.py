@@ -9,6 +9,7 @@ from radarlib.compiled import jit
 from radarlib.tracking import ukf
 from radarlib.tracking.assignment import assign
 from radarlib.tracking.clustering import detect
+from radarlib.tracking.neighbours import in_boxes
 
 # Frames that come faster than this repeat each other's errors, so each counts as part of a look.
 LOOK_S = 0.1
@@ -57,20 +58,41 @@ def _predict(track: Any, dt_s: float, settings: Any) -> None:
 
 
 @jit
-def _pair_cost(track: Any, point: Any, settings: Any) -> float:
-    """Twice the negative log-likelihood, shifted to be below 0 inside the gate; 0 outside."""
+def _pair_gain(track: Any, point: Any, settings: Any) -> float:
+    """Twice the log-likelihood, shifted to be above 0 inside the gate; 0 outside."""
     if track.id == 0 and point.score_db < settings.birth_db:
         return 0.0
-    z, variance = _measurement(point, settings, 1.0)
-    for i in range(2):  # most pairs fail on range or azimuth alone
-        if (z[i] - track.z[i]) ** 2 >= settings.gate * (track.Pzz[i, i] + variance[i]):
-            return 0.0
-    distance = ukf.innovate(track, z, variance)
+    distance = ukf.innovate(track, *_measurement(point, settings, 1.0))
     if not distance < settings.gate:
         return 0.0
-    cost = distance - settings.gate + min(2 * np.log(track.root[0, 0] * track.root[1, 1]), 0.0)
-    cost *= (1 + 2 * point.confidence) / 3  # a track prefers a sure point
-    return cost if track.id else TENTATIVE_PRIORITY * cost
+    gain = settings.gate - distance - min(2 * np.log(track.root[0, 0] * track.root[1, 1]), 0.0)
+    gain *= (1 + 2 * point.confidence) / 3  # a track prefers a sure point
+    return gain if track.id else TENTATIVE_PRIORITY * gain
+
+
+@jit
+def _associate(tracks: Array, detections: Array, settings: Any) -> Array:
+    """Each predicted track's detection, or -1. Only those in a box around its gate are tried."""
+    measured, boxes = np.empty((len(detections), 2)), np.empty((len(tracks), 4))
+    widest = (0.0, 0.0)
+    for j in range(len(detections)):
+        z, variance = _measurement(detections[j], settings, 1.0)
+        measured[j, 0], measured[j, 1] = z[1], z[0]
+        widest = max(widest[0], variance[0]), max(widest[1], variance[1])
+    for i in range(len(tracks)):
+        track = tracks[i]
+        boxes[i, 0], boxes[i, 1] = track.z[1], track.z[0]
+        boxes[i, 2] = np.sqrt(settings.gate * (track.Pzz[1, 1] + widest[1]))
+        boxes[i, 3] = np.sqrt(settings.gate * (track.Pzz[0, 0] + widest[0]))
+    first, near = in_boxes(boxes, measured)
+    gain = np.empty(len(near))
+    for i in range(len(tracks)):
+        for k in range(first[i], first[i + 1]):
+            gain[k] = _pair_gain(tracks[i], detections[near[k]], settings)
+    chosen = assign(first, near, gain, len(detections))
+    for i, k in enumerate(chosen):
+        chosen[i] = near[k] if k >= 0 else -1
+    return chosen
 
 
 @jit
@@ -85,18 +107,15 @@ def _hit(track: Any, tally: Any, confidence: float, dt_s: float, settings: Any) 
 @jit
 def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: Any) -> None:
     """Advance one tracker by one frame. Its tracks are tracks[: tally.tracks], oldest first."""
-    cost = np.empty((tally.tracks, len(detections)))
     for i in range(tally.tracks):
         _predict(tracks[i], dt_s, settings)
-        for j in range(len(detections)):
-            cost[i, j] = _pair_cost(tracks[i], detections[j], settings)
-    chosen = assign(cost)
+    chosen = _associate(tracks[: tally.tracks], detections, settings)
     used = np.zeros(len(detections), np.bool_)
     looks = min(max(dt_s / LOOK_S, 1e-3), 1.0)
     kept = 0
     for i in range(tally.tracks):
         track, j = tracks[i], chosen[i]
-        if j >= 0 and cost[i, j] < 0:
+        if j >= 0:
             used[j] = True
             z, variance = _measurement(detections[j], settings, looks)
             ukf.update(track, z, variance)
@@ -140,6 +159,7 @@ def _report(track: Any, frame: int, extent_m: float, report: Any, state: Array) 
 def advance(
     tracks: Array,
     tallies: Array,
+    last_states: Array,
     settings: Array,
     points: Array,
     first: Array,
@@ -150,11 +170,12 @@ def advance(
     """Run tracker b over frames starts[b] to stops[b], for every b.
 
     Returns the frames in the order visited, their confirmed tracks' REPORTs, and a STATE for each.
+    Each tracker's latest STATE is also kept in `last_states`.
     """
     frames = np.empty((stops - starts).sum(), np.int64)
     states = np.zeros((len(frames), STATE_SIZE), np.float32)
-    reports = np.empty(4 * len(frames) + tracks.shape[1], REPORT)
-    detections = np.empty(64, points.dtype)
+    reports = np.empty(4 * len(frames), REPORT)
+    detections = np.empty(16, points.dtype)
     visited = written = 0
     for b in range(len(tracks)):
         own, tally = tracks[b], tallies[b]
@@ -165,12 +186,17 @@ def advance(
             found = detect(candidates, settings[b], detections)
             step(own, tally, detections[:found], dt_s[frame], settings[b])
             if written + tally.tracks > len(reports):
-                reports = np.concatenate((reports, reports))
+                full, rate = reports, (written + tally.tracks) // (visited + 1) + 1
+                reports = np.empty(2 * rate * len(frames), REPORT)
+                for i in range(written):
+                    reports[i] = full[i]
             frames[visited], state = frame, states[visited]
             for i in range(tally.tracks):
                 if own[i].id:
                     _report(own[i], frame, settings[b].extent_m, reports[written], state)
                     written += 1
             state[0], state[1] = found, tally.tracks - state[2]
+            for i in range(STATE_SIZE):
+                last_states[b, i] = state[i]
             visited += 1
     return frames, reports[:written], states

@@ -7,9 +7,11 @@ import numpy as np
 from radarlib.base import Array
 from radarlib.compiled import jit
 from radarlib.tracking.assignment import assign
+from radarlib.tracking.neighbours import in_boxes
 
 CUTOFF_M = 1.0  # GOSPA's c, with p = 1 and alpha = 2. Closer pairs count as matched.
 CHI2_95 = 5.991  # two degrees of freedom
+VANISHING = 72.0  # at this squared Mahalanobis distance, a density is lost in rounding
 
 SCORE = np.dtype(
     [(name, "f8") for name in ("reward", "gospa_m", "square_m2", "square_x_m2", "nees")]
@@ -27,49 +29,53 @@ def _mahalanobis(track: Any, dx: float, dy: float) -> tuple[float, float]:
 
 
 @jit
-def _matched_sum(cost: Array) -> float:
-    total = 0.0
-    for i, j in enumerate(assign(cost)):
-        total += cost[i, j] if j >= 0 else 0.0
-    return total
-
-
-@jit
 def reward(tracks: Array, people: Array) -> float:
     """Eq. 4 for REPORT records and true positions (person, 2). At best 0."""
     count_error = abs(len(tracks) - len(people)) / max(len(people), 1)
     if len(people) == 0 or len(tracks) == 0:
         return -count_error - (len(people) > 0)
-    miss = np.empty((len(people), len(tracks)))
-    for i in range(len(people)):
-        for j, track in enumerate(tracks):
-            dx, dy = people[i, 0] - track.x_m, people[i, 1] - track.y_m
+    boxes = np.empty((len(tracks), 4))
+    for i, track in enumerate(tracks):
+        boxes[i, 0], boxes[i, 2] = track.x_m, np.sqrt(VANISHING * track.var_x_m2)
+        boxes[i, 1], boxes[i, 3] = track.y_m, np.sqrt(VANISHING * track.var_y_m2)
+    first, near = in_boxes(boxes, people)
+    density = np.empty(len(near))
+    for i, track in enumerate(tracks):
+        for k in range(first[i], first[i + 1]):
+            dx, dy = people[near[k], 0] - track.x_m, people[near[k], 1] - track.y_m
             distance, determinant = _mahalanobis(track, dx, dy)
-            miss[i, j] = 1 - min(np.exp(-distance / 2) / (2 * np.pi * np.sqrt(determinant)), 1.0)
-    return -count_error - _matched_sum(miss) / min(len(people), len(tracks))
+            density[k] = min(np.exp(-distance / 2) / (2 * np.pi * np.sqrt(determinant)), 1.0)
+    total = 0.0
+    for k in assign(first, near, density, len(people)):
+        total += density[k] if k >= 0 else 0.0
+    return -count_error - (1 - total / min(len(people), len(tracks)))
 
 
 @jit
 def _match(tracks: Array, people: Array, who: Array, last_id: Array, score: Any) -> None:
-    """Fill in all of `score` that rests on GOSPA's matching. people[i] is person who[i]."""
-    distance = np.empty((len(people), len(tracks)))
-    for i in range(len(people)):
-        for j, track in enumerate(tracks):
-            square = (people[i, 0] - track.x_m) ** 2 + (people[i, 1] - track.y_m) ** 2
-            distance[i, j] = min(np.sqrt(square), CUTOFF_M)
-    for i, j in enumerate(assign(distance)):
-        if j >= 0 and distance[i, j] < CUTOFF_M:
-            track = tracks[j]
-            dx, dy = people[i, 0] - track.x_m, people[i, 1] - track.y_m
+    """Fill in all of `score` that rests on GOSPA's matching. people[j] is person who[j]."""
+    boxes = np.full((len(tracks), 4), CUTOFF_M)
+    for i, track in enumerate(tracks):
+        boxes[i, 0], boxes[i, 1] = track.x_m, track.y_m
+    first, near = in_boxes(boxes, people)
+    saved_m = np.empty(len(near))  # against a missed person and a false track
+    for i, track in enumerate(tracks):
+        for k in range(first[i], first[i + 1]):
+            dx, dy = people[near[k], 0] - track.x_m, people[near[k], 1] - track.y_m
+            saved_m[k] = CUTOFF_M - np.sqrt(dx * dx + dy * dy)
+    for i, k in enumerate(assign(first, near, saved_m, len(people))):
+        if k >= 0:
+            track, j = tracks[i], near[k]
+            dx, dy = people[j, 0] - track.x_m, people[j, 1] - track.y_m
             nees = _mahalanobis(track, dx, dy)[0]
             score.matched += 1
-            score.gospa_m += distance[i, j]
+            score.gospa_m += np.sqrt(dx * dx + dy * dy)
             score.square_m2 += dx * dx + dy * dy
             score.square_x_m2 += dx * dx
             score.nees += nees
             score.in_ellipse += nees <= CHI2_95
-            score.switches += last_id[who[i]] != 0 and last_id[who[i]] != track.id
-            last_id[who[i]] = track.id
+            score.switches += last_id[who[j]] != 0 and last_id[who[j]] != track.id
+            last_id[who[j]] = track.id
     score.gospa_m += CUTOFF_M / 2 * (len(people) + len(tracks) - 2 * score.matched)
 
 

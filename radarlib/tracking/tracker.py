@@ -36,6 +36,7 @@ class Trackers:
         self._tracks = np.zeros((count, MAX_TRACKS), TRACK)
         self._tallies = np.zeros(count, TALLY)
         self._settings = np.zeros((count, len(NAMES)))
+        self._records = self._settings.view(RECORD)[:, 0]  # the same memory, by name
         self._held_frames = np.zeros(count, np.int64)  # how much longer those settings apply
         self.state = np.zeros((count, STATE_SIZE), np.float32)
 
@@ -44,13 +45,11 @@ class Trackers:
 
     def advance(self, seen: Sightings, starts: Array, stops: Array, settings: Array) -> Tracked:
         """Run tracker b over frames starts[b] to stops[b]; `settings` is a vector, or one each."""
-        self._settings[:] = settings
-        records = self._settings.view(RECORD)[:, 0]
-        sighted = seen.points, seen.first, seen.dt_s
-        tracked = Tracked(*advance(self._tracks, self._tallies, records, *sighted, starts, stops))
-        lengths = stops - starts
-        self.state[lengths > 0] = tracked.states[lengths.cumsum()[lengths > 0] - 1]
-        return tracked
+        self._settings[...] = settings
+        points, first, _, dt_s = seen
+        tracks, tallies, records = self._tracks, self._tallies, self._records
+        found = advance(tracks, tallies, self.state, records, points, first, dt_s, starts, stops)
+        return Tracked._make(found)
 
     def follow(
         self, seen: Sightings, starts: Array, stops: Array, choose: Chooser, hold_frames: Array

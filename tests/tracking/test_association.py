@@ -1,30 +1,54 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import DBSCAN
 from sklearn.metrics import adjusted_rand_score
 
-from radarlib.sightings import plain_points
+from radarlib.sightings import offsets, plain_points
 from radarlib.tracking.assignment import assign
 from radarlib.tracking.clustering import cluster, detect
+from radarlib.tracking.neighbours import in_boxes
 from radarlib.tracking.settings import RECORD
 
 
-def test_assignment_is_as_cheap_as_scipys():
+def test_assignment_gains_as_much_as_scipys():
+    rng = np.random.default_rng(0)
+    for trial in range(1500):
+        gain = rng.normal(0.5, 1, rng.integers(0, 14, 2))
+        gain = gain.round() if trial % 2 else gain  # ties
+        allowed = rng.random(gain.shape) < rng.random()
+        row, column = np.nonzero(allowed)
+        pair = assign(offsets(allowed.sum(axis=1)), column, gain[allowed], gain.shape[1])
+        chosen = pair[pair >= 0]
+        assert row[chosen].tolist() == np.flatnonzero(pair >= 0).tolist()
+        assert len(set(column[chosen])) == len(chosen)
+        assert (gain[allowed][chosen] > 0).all()
+        dense = np.maximum(gain * allowed, 0)
+        best = dense[linear_sum_assignment(dense, maximize=True)].sum()
+        assert gain[allowed][chosen].sum() == pytest.approx(best)
+
+
+def test_a_pair_without_a_number_for_its_gain_is_not_chosen():
+    pair = assign(np.array([0, 2, 3]), np.array([0, 1, 0]), np.array([np.nan, 1, np.nan]), 2)
+    assert pair.tolist() == [1, -1]
+
+
+def test_boxes_hold_the_points_that_comparing_each_with_each_finds():
     rng = np.random.default_rng(0)
     for trial in range(500):
-        cost = rng.normal(size=rng.integers(0, 9, 2))
-        cost = np.minimum(cost.round(), 0) if trial % 2 else cost  # ties, as gating makes them
-        column = assign(cost)
-        rows = np.flatnonzero(column >= 0)
-        assert len(set(column[rows])) == len(rows) == min(cost.shape)
-        best = cost[linear_sum_assignment(cost)].sum()
-        assert cost[rows, column[rows]].sum() == pytest.approx(best)
-
-
-def test_assignment_refuses_nan():
-    with pytest.raises(ValueError, match="finite"):
-        assign(np.full((2, 2), np.nan))
+        points = rng.normal(size=(rng.integers(0, 60), 2)) * rng.choice([0, 1, 30], 2)
+        boxes = abs(rng.normal(size=(rng.integers(0, 20), 4))) * rng.choice([0, 1, 5], 4)
+        if trial % 2:  # points on the edges
+            points, boxes = points.round(), boxes.round()
+        if trial % 5 == 0:
+            points[rng.random(points.shape) < 0.05] = rng.choice([np.nan, np.inf, -1e300])
+            boxes[rng.random(boxes.shape) < 0.05] = np.nan
+        first, near = in_boxes(boxes, points)
+        inside = (abs(points - boxes[:, None, :2]) <= boxes[:, None, 2:]).all(axis=2)
+        found = [sorted(near[start:stop]) for start, stop in pairwise(first)]
+        assert found == [np.flatnonzero(row).tolist() for row in inside]
 
 
 @pytest.mark.parametrize("seed", range(5))

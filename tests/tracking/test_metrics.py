@@ -2,6 +2,7 @@ from datetime import datetime
 
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 from scipy.stats import multivariate_normal
 from stonesoup.metricgenerator.ospametric import GOSPAMetric
 from stonesoup.types.state import State
@@ -74,3 +75,21 @@ def test_a_true_covariance_has_nees_2_and_covers_95_percent():
     summary = summarise(score(reports(errors, scale=0.05), [1] * 20_000, np.zeros((20_000, 1, 2))))
     assert summary["nees"] == pytest.approx(2, abs=0.05)
     assert summary["in_ellipse"] == pytest.approx(0.95, abs=0.005)
+
+
+def test_a_crowd_scores_as_if_every_pair_were_tried():
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        side_m, scale = rng.uniform(2, 20), rng.uniform(0.02, 2)
+        tracks, people = (rng.uniform(0, side_m, (rng.integers(20, 60), 2)) for _ in range(2))
+        people = people.astype("f4")
+        gaps, pairs = tracks[:, None] - people, min(len(tracks), len(people))
+        miss = 1 - np.minimum(multivariate_normal(cov=scale * COVARIANCE).pdf(gaps), 1)
+        cut_m = np.minimum(np.linalg.norm(gaps, axis=2), 1)
+        spare = abs(len(tracks) - len(people))
+        (ours,) = score(reports(tracks, scale=scale), [len(tracks)], people[None])
+        loss = spare / len(people) + miss[linear_sum_assignment(miss)].sum() / pairs
+        assert ours["reward"] == pytest.approx(-loss, abs=1e-12)
+        assert ours["gospa_m"] == pytest.approx(
+            cut_m[linear_sum_assignment(cut_m)].sum() + spare / 2
+        )
