@@ -45,6 +45,7 @@ stages:
       - radarlib/files/frames.py
       - radarlib/files/settings.py
       - radarlib/files/tables.py
+      - radarlib/health.py
       - radarlib/pipeline/dataset.py
       - radarlib/pipeline/report.py
       - radarlib/recording.py
@@ -93,6 +94,7 @@ stages:
       - radarlib/base.py
       - radarlib/compiled.py
       - radarlib/dsp/config.py
+      - radarlib/health.py
       - radarlib/model.py
       - radarlib/pipeline/fixed_runs.py
       - radarlib/pipeline/report.py
@@ -146,6 +148,7 @@ stages:
       - radarlib/base.py
       - radarlib/compiled.py
       - radarlib/dsp/config.py
+      - radarlib/health.py
       - radarlib/model.py
       - radarlib/pipeline/agent_runs.py
       - radarlib/pipeline/report.py
@@ -194,6 +197,7 @@ stages:
       - radarlib/base.py
       - radarlib/compiled.py
       - radarlib/dsp/config.py
+      - radarlib/health.py
       - radarlib/model.py
       - radarlib/pipeline/report.py
       - radarlib/pipeline/scores.py
@@ -238,6 +242,7 @@ stages:
       - radarlib/base.py
       - radarlib/compiled.py
       - radarlib/dsp/config.py
+      - radarlib/health.py
       - radarlib/model.py
       - radarlib/pipeline/report.py
       - radarlib/recording.py
@@ -341,6 +346,7 @@ stages:
       - radarlib/files/frames.py
       - radarlib/files/settings.py
       - radarlib/files/tables.py
+      - radarlib/health.py
       - radarlib/learned/__init__.py
       - radarlib/learned/clips.py
       - radarlib/learned/config.py
@@ -405,16 +411,10 @@ stages:
       - data/trackers/tuned.npz
       - data/trackers/meta-rl.npz
       - figures/learned_agent.csv
-      - radarlib/agents/backend.py
       - radarlib/agents/config.py
-      - radarlib/agents/environment.py
-      - radarlib/agents/meta.py
       - radarlib/agents/networks.py
       - radarlib/agents/ood.py
-      - radarlib/agents/optimise.py
       - radarlib/agents/policy.py
-      - radarlib/agents/sac.py
-      - radarlib/agents/training.py
       - radarlib/agents/view.py
       - radarlib/base.py
       - radarlib/compiled.py
@@ -438,7 +438,6 @@ stages:
       - radarlib/learned/front.py
       - radarlib/learned/maps.py
       - radarlib/learned/network.py
-      - radarlib/learned/on_top.py
       - radarlib/learned/peaks.py
       - radarlib/learned/practice.py
       - radarlib/learned/reliability.py
@@ -643,6 +642,7 @@ stages:
       - figures/driving_claims.csv
       - radarlib/base.py
       - radarlib/compiled.py
+      - radarlib/health.py
       - radarlib/pipeline/report.py
       - radarlib/pipeline/scores.py
       - radarlib/recording.py

@@ -1,4 +1,4 @@
-"""Frames that a faulty or overdriven receiver spoils."""
+"""Frames that a faulty or overdriven receiver, or a pause, spoils."""
 
 from collections import Counter
 
@@ -6,10 +6,12 @@ import numpy as np
 
 from radarlib.base import Array
 from radarlib.sensor import ADC_MAX, Sensor
+from radarlib.tracking.management import PAUSE_S
 
 CHIRPS_CHECKED = 4
 SATURATED_SHARE = 0.5  # of the samples at the ADC's limits: only harmonics are left
 CLIPPED_SHARE = 0.05  # harmonics may show up as ghosts
+DEAD_SHARE = 1 / 15  # of the other antenna's swing; live ones differ much less
 
 
 class Health:
@@ -21,20 +23,26 @@ class Health:
         self._frames = 0
         self._faults: Counter[str] = Counter()
 
-    def screen(self, codes: Array) -> Array:
+    def screen(self, codes: Array, dt_s: Array) -> Array:
         """`codes` (frame, rx, chirp, sample) with saturated frames blanked, so they find nobody."""
         some = codes[:, self._rows, :: self._stride].reshape(len(codes), len(self._rows), -1)
         at_limit = ((some == 0) | (some == ADC_MAX)).mean(axis=2)
-        flat = some.min(axis=2) == some.max(axis=2)
+        swing = np.ptp(some, axis=2)
+        flat = swing == 0
         silent = flat & (some[:, :, 0] != ADC_MAX)
         saturated = (~silent & (at_limit > SATURATED_SHARE)).any(axis=1)
         clipped = (~flat & (at_limit > CLIPPED_SHARE)).any(axis=1) & ~saturated
         blank = silent.all(axis=1)
+        dead = silent.any(axis=1) | (swing.min(axis=1) < DEAD_SHARE * swing.max(axis=1))
+        twins = (some[:, 0] == some[:, -1]).all(axis=1) & (len(self._rows) > 1)
+        seen, paused = ~blank & ~saturated, f"follow a pause of over {PAUSE_S:g} s"
         faults = {
             "are all zero or constant, so nobody is seen in them": blank,
             "are saturated, so nobody is seen in them; lower if_gain_dB": saturated,
-            "have a dead antenna, so their azimuths mean nothing": silent.any(axis=1) & ~blank,
+            "have a dead antenna, so their azimuths mean nothing": dead & seen,
+            "have identical antennas, so their azimuths mean nothing": twins & seen,
             "clip, which can cause ghosts; lower if_gain_dB": clipped,
+            f"{paused}, which can end tracks; times must be in seconds": dt_s > PAUSE_S,
         }
         self._frames += len(codes)
         self._faults.update({fault: np.count_nonzero(found) for fault, found in faults.items()})

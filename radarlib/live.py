@@ -27,8 +27,8 @@ from radarlib.health import Health
 from radarlib.model import Model, load_model
 from radarlib.mounting import Mounting
 from radarlib.sensor import Sensor
-from radarlib.sightings import FrontEnd, Sightings, offsets, time_steps
-from radarlib.tracking.tracker import Tracked, Trackers
+from radarlib.sightings import FrontEnd, Sightings, time_steps
+from radarlib.tracking.tracker import Tracked
 
 
 class Track(NamedTuple):
@@ -82,6 +82,13 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _array(values: ArrayLike) -> Array:
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise InputError("the rows of the given array differ in length") from None
+
+
 def front_end(model: Model, sensor: Sensor) -> FrontEnd:
     if sensor.chirps < 2:
         raise InputError(
@@ -99,7 +106,8 @@ class Tracker:
     """Follows the people in front of one sensor.
 
     `sensor` is a Sensor or the path of its config.json. `tracker` is a shipped tracker's name or a
-    tracker's file; the default is the best shipped one. See Mounting for the other two.
+    tracker's file; the default is the best shipped one. `orientation` overrides the sensor's.
+    See Mounting for the other two.
     """
 
     def __init__(
@@ -107,10 +115,13 @@ class Tracker:
         sensor: Sensor | str | Path,
         tracker: Model | str | Path | None = None,
         *,
+        orientation: str | None = None,
         mirror: bool = False,
         angle_offset_deg: float = 0.0,
     ) -> None:
         self.sensor = sensor if isinstance(sensor, Sensor) else read_sensor(Path(sensor))
+        if orientation is not None:
+            self.sensor = self.sensor.mounted(orientation)
         self.model = tracker if isinstance(tracker, Model) else load_model(tracker)
         self.mounting = Mounting(mirror, angle_offset_deg)
         try:  # a rehearsal loads the compiled code, so that the first real frame is not late
@@ -128,15 +139,12 @@ class Tracker:
         """Forget everything: the next frame is frame 0."""
         described, period_s = self.model.description, np.r_[self.sensor.frame_period_s]
         self._front = front_end(self.model, self.sensor)
-        self._policy = None
-        if described.policy:
-            self._policy = Policy(described.policy, described.settings, self.model.arrays, period_s)
+        self._follower = self.model.follower(period_s)
         self._reliability = None
         if described.reliability is not None:
             from radarlib.learned.reliability import Reliability
 
             self._reliability = Reliability(described.reliability, self.model.arrays)
-        self._fixed, self._settings = Trackers(1), described.settings.vector()
         self._score_carry = np.zeros(2)
         self._health = Health(self.sensor)
         self._done = 0
@@ -160,7 +168,7 @@ class Tracker:
         `time_s` is on any clock; without it, frames are one frame period apart.
         A frame that raises InputError changes nothing.
         """
-        block = self.process(np.asarray(frame)[None], None if time_s is None else [time_s])
+        block = self.process(_array(frame)[None], None if time_s is None else [time_s])
         number, since_first_s, _, *extras = block.frames[0].item()
         score, crowded, error_m = (None if math.isnan(value) else value for value in extras)
         tracks = [Track(*row) for row in block.tracks.tolist()]
@@ -169,13 +177,13 @@ class Tracker:
 
     def process(self, frames: ArrayLike, time_s: ArrayLike | None = None) -> Block:
         """Like `update` on each of `frames` (frame, rx, chirp, sample), but much faster."""
-        codes = self._codes(np.asarray(frames))
+        codes = self._codes(_array(frames))
         times_s = self._times(time_s, len(codes))
         dt_s = time_steps(times_s, self._previous_s, self.sensor.frame_period_s)
         rows = np.empty(len(codes), FRAME_ROW)
         with _blas().limit(limits=1):
-            seen = self._front(self._health.screen(codes), dt_s)
-            tracked = self._track(seen)
+            seen = self._front(self._health.screen(codes, dt_s), dt_s)
+            tracked = self._follower.track(seen, np.array([0, len(codes)]))
             for name, column in zip(RELIABILITY, self._judge(seen, tracked), strict=True):
                 rows[name] = column
         rows["frame"] = self._done + np.arange(len(codes))
@@ -201,31 +209,25 @@ class Tracker:
             late_s = 0 if previous_s is None else previous_s - (self._done - 1) * period_s
             even_s = (self._done + np.arange(count)) * period_s
             return np.round(even_s + (late_s if abs(late_s) > 1e-6 else 0), 6)
-        clock_s = np.asarray(time_s, dtype=float)
-        if clock_s.shape != (count,) or not np.isfinite(clock_s).all():
-            raise InputError("time_s must be one finite number for each frame")
+        clock_s = _array(time_s)
+        numeric = clock_s.dtype.kind in "uif"
+        if not numeric or clock_s.shape != (count,) or not np.isfinite(clock_s).all():
+            raise InputError("time_s must be one finite number of seconds for each frame")
+        clock_s = clock_s.astype(float)
         first_s = clock_s[0] if previous_s is None else self._first_s
         since_s = np.concatenate([[previous_s or 0.0], np.round(clock_s - first_s, 6)])
         steady_s = never_falling(since_s, self._done - 1)[1:]
         self._first_s = first_s
         return steady_s
 
-    def _track(self, seen: Sightings) -> Tracked:
-        starts, policy = offsets([len(seen.dt_s)]), self.model.description.policy
-        if self._policy is None or policy is None:
-            return self._fixed.advance(seen, starts[:1], starts[1:], self._settings)
-        if policy.features != seen.features.shape[1]:  # compiled code checks no bounds
-            raise ValueError("the policy expects other features")
-        return self._policy.track(seen, starts)
-
     def _judge(self, seen: Sightings, tracked: Tracked) -> tuple[ArrayLike, ArrayLike, ArrayLike]:
         """The columns of RELIABILITY, NaN where this tracker has no estimate."""
         flag, starts = self.model.description.flag, np.array([0, len(seen.dt_s)])
         if self._reliability is not None:
             return self._reliability(seen, tracked)
-        if self._policy is None or flag is None:
+        if not isinstance(self._follower, Policy) or flag is None:
             return np.nan, np.nan, np.nan
-        score = ood_score(self._policy.values(tracked), flag.score)[:, None]
+        score = ood_score(self._follower.values(tracked), flag.score)[:, None]
         score = running_mean(score, seen.dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
         # A blank frame is unfamiliar to the critic too, but it is no crowd.
         return score, (score > flag.threshold) & (tracked.counts > 0), np.nan

@@ -12,10 +12,12 @@ import numpy as np
 from pydantic import ValidationError, model_validator
 
 from radarlib.agents.ood import Flag
-from radarlib.agents.policy import PolicyConfig
+from radarlib.agents.policy import Policy, PolicyConfig
 from radarlib.base import Array, Config, InputError, explain
 from radarlib.dsp.config import ImageConfig
+from radarlib.tracking.scenes import Scenes
 from radarlib.tracking.settings import Ranges, Settings
+from radarlib.tracking.tracker import FixedSettings, Tracked
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "models"
@@ -52,6 +54,16 @@ class Model:
     def changed(self, **changes: Any) -> "Model":
         return Model(Description(**dict(self.description) | changes), self.arrays)
 
+    def follower(self, period_s: Array) -> Policy | FixedSettings:
+        """What tracks recordings with these frame periods (recording,): the agent, if any."""
+        described = self.description
+        if described.policy is None:
+            return FixedSettings(described.settings, len(period_s))
+        return Policy(described.policy, described.settings, self.arrays, period_s)
+
+    def track(self, scenes: Scenes) -> Tracked:
+        return self.follower(scenes.period_s).track(scenes.seen, scenes.starts)
+
     def packed(self) -> dict[str, Array]:
         text = self.description.model_dump_json(indent=1, exclude_none=True)
         return {"json": np.array(text), **self.arrays}
@@ -63,7 +75,8 @@ class Model:
             raise InputError(f"it has format {fields['format']}, and this radarlib reads {FORMAT}")
         return cls(Description(**fields), {name: packed[name] for name in packed if name != "json"})
 
-    def save(self, path: Path) -> None:
+    def save(self, path: str | Path) -> None:
+        path = Path(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:
             np.savez_compressed(file, allow_pickle=False, **self.packed())

@@ -1,10 +1,10 @@
 """Chirp settings of the BGT60TR13C, and the physics that follows from them."""
 
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from radarlib.base import Config
+from radarlib.base import Config, InputError
 
 LIGHT_MPS = 299_792_458.0
 ANTENNA_SPACING_M = 2.5e-3
@@ -12,6 +12,7 @@ ADC_DELAY_S = 3.1125e-6  # sampling starts this long into the ramp
 ADC_MAX = 4095
 MAX_SAMPLES = 4096
 MAX_CHIRPS = 1024
+Orientation = Literal["landscape", "portrait"]
 
 
 class Sensor(Config):
@@ -28,7 +29,7 @@ class Sensor(Config):
     rx_antennas: tuple[Literal[1, 2, 3], ...] = Field(min_length=1)
     hp_cutoff_hz: float = Field(default=80e3, gt=0)
     aaf_cutoff_hz: float = Field(default=500e3, gt=0)
-    orientation: Literal["landscape", "portrait"] = "landscape"
+    orientation: Orientation = "landscape"
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -37,6 +38,11 @@ class Sensor(Config):
         if len(set(self.rx_antennas)) < len(self.rx_antennas):
             raise ValueError("rx_antennas names an antenna twice")
         return self
+
+    def mounted(self, orientation: str) -> Self:
+        if orientation not in get_args(Orientation):
+            raise InputError(f"the orientation is {orientation!r}, not landscape or portrait")
+        return self.model_copy(update={"orientation": orientation})
 
     @property
     def frame_shape(self) -> tuple[int, int, int]:

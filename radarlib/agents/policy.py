@@ -39,7 +39,7 @@ class Policy:
         self.space = ActionSpace(base=base, ranges=config.ranges)
         self._networks = Networks(config.network, config.observations, len(config.ranges))
         self._actor = unflatten(np, arrays["actor"], self._networks.actor_shapes)
-        self._arrays = arrays
+        self._arrays, self._features = arrays, config.features
         self._view = View(config.view, config.features)
         self._hold_frames = whole_frames(config.view.decide_s, period_s)
         self._trackers = Trackers(len(period_s))
@@ -49,6 +49,8 @@ class Policy:
 
     def track(self, seen: Sightings, starts: Array) -> Tracked:
         """Track the recordings that begin at `starts` (recording + 1,)."""
+        if seen.features.shape[1] != self._features:  # compiled code checks no bounds
+            raise ValueError("the policy expects other features")
 
         def choose(frames: Array, states: Array) -> Array:
             return self.space.vectors(self.act(self._view.observe(frames, states)))
@@ -74,3 +76,9 @@ def track_scenes(
     config: PolicyConfig, base: Settings, arrays: Mapping[str, Array], scenes: Scenes
 ) -> Tracked:
     return Policy(config, base, arrays, scenes.period_s).track(scenes.seen, scenes.starts)
+
+
+def mean_rewards(config: PolicyConfig, base: Settings, actors: Array, scenes: Scenes) -> Array:
+    """(actor,) for the flat weights `actors` (actor, weight)."""
+    tracked = (track_scenes(config, base, {"actor": actor}, scenes) for actor in actors)
+    return np.array([scenes.mean_reward(each) for each in tracked])

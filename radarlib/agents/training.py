@@ -7,7 +7,7 @@ import numpy as np
 from radarlib.agents.config import AgentConfig
 from radarlib.agents.environment import TrackingEnvs
 from radarlib.agents.meta import meta_train
-from radarlib.agents.policy import PolicyConfig
+from radarlib.agents.policy import PolicyConfig, mean_rewards
 from radarlib.base import Array
 from radarlib.tracking.scenes import Scenes
 from radarlib.tracking.settings import ActionSpace
@@ -40,3 +40,28 @@ def train_agent(
     )
     first_action = space.action(space.base) if from_base else None
     return policy, meta_train(envs, config.network, config.sac, config.schedule, seed, first_action)
+
+
+def train_and_choose(
+    scenes: Scenes,
+    validation: Scenes,
+    space: ActionSpace,
+    config: AgentConfig,
+    seed: int,
+    from_base: bool,
+) -> dict[str, Array]:
+    """Train an agent, and keep the checkpoint that validates best.
+
+    Returns that checkpoint's arrays; the `policy` as JSON; and for every checkpoint its weights
+    (`actors`) and its reward (`validation`).
+    """
+    policy, training = train_agent(scenes, space, config, seed, from_base)
+    checkpoints = list(training)
+    actors = np.stack([checkpoint["actor"] for checkpoint in checkpoints])
+    rewards = mean_rewards(policy, space.base, actors, validation)
+    history = {
+        "policy": np.array(policy.model_dump_json()),
+        "actors": actors,
+        "validation": rewards,
+    }
+    return checkpoints[rewards.argmax()] | history

@@ -33,8 +33,7 @@ class Source:
                 raise InputError(f"{path}: has no {LABELS} with the people's true positions")
             recording = replace(recording, labels=mounting.to_sensor(recording.labels))
         if options.orientation:
-            sensor = recording.sensor.model_copy(update={"orientation": options.orientation})
-            recording = replace(recording, sensor=sensor)
+            recording = replace(recording, sensor=recording.sensor.mounted(options.orientation))
         return cls(path, find_device(path), recording, mounting)
 
     @property

@@ -20,6 +20,7 @@ from radarlib.sightings import Sightings, offsets, plain_points
 
 LEAKAGE_BINS = 1.5  # the transmitter's leakage reaches this far
 RANGE_LAW_DB = 35  # a person's echo falls this much per decade of range
+NOISE_DEVIATIONS = 3.7  # above its mean, noise seldom gets
 POOLED_SHAPE = (12, 4)
 PROFILE_RANKS = np.array([0, 1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 21, 24, 28])
 
@@ -48,6 +49,7 @@ class CaponFront:
         self._guard = min(guard, (cells - 2) // 2)
         self._training = max(1, round(config.training_m / config.cell_m))
         self._usable = self.range_m >= max(config.min_range_m, LEAKAGE_BINS * sensor.bin_m)
+        self._least_snr_db = max(config.min_score_db, _noise_peak_db(sensor))
         self._range_law_db = RANGE_LAW_DB * np.log10(self.range_m)
         self._view = _pooling(self.range_m, config)
 
@@ -78,7 +80,8 @@ class CaponFront:
         peak = image.argmax(axis=2)[..., None]
         snr_db = 10 * np.log10(np.take_along_axis(image, peak, 2)[..., 0])
         score_db = 10 * np.log10(np.take_along_axis(self.cfar(image), peak, 2)[..., 0])
-        found = (np.minimum(score_db, snr_db) >= self.config.min_score_db) & self._usable
+        found = (score_db >= self.config.min_score_db) & (snr_db >= self._least_snr_db)
+        found &= self._usable
         frame, cell = np.nonzero(found)
         phase_rad = np.arctan2(covariance[frame, 3, cell], covariance[frame, 2, cell])
         azimuth_rad = np.arcsin(np.clip(phase_rad / self._phase_per_sine, -1, 1))
@@ -101,6 +104,17 @@ class CaponFront:
                 (self._view @ columns).reshape(count, -1),
             ]
         )
+
+
+def _noise_peak_db(sensor: Sensor) -> float:
+    """The image's level that noise alone seldom passes. The fewer the chirps, the higher it is."""
+    # A lone antenna adds up with itself, and its noise is measured far less well.
+    share, gain = (1, 1) if sensor.has_azimuth else (0.3, 2)
+    freedom = share * max(sensor.chirps - 1, 1)
+    variance = 1 / (9 * freedom)  # of the cube root of a mean power, after Wilson and Hilferty
+    peak = (1 - variance + NOISE_DEVIATIONS * math.sqrt(variance)) ** 3
+    low_estimate = 1 + 1 / freedom  # of the noise itself, whose outliers are clipped
+    return 10 * math.log10(peak * low_estimate * gain)
 
 
 def _pooling(range_m: Array, config: ImageConfig) -> Array:

@@ -29,6 +29,7 @@ from radarlib.sightings import POINT, Sightings, offsets
 CHUNK_LOOKS = 8  # their patches fit the processor's cache
 NOMINAL_ERRORS = np.array([0.05, 0.03, 0.1])  # in m, rad and m/s: these have a spread of 1
 LEAST_REACH_M = 1.5  # a shorter view is magnified: the network needs some room around a body
+WIDEST_BIN_M = 0.42  # of the training sensors. In wider bins one person passes for two
 RANKS = 6  # the features hold the probabilities of this many peaks
 LEVELS = 2  # the first features are the mean and deviation of the map of motion
 FEATURES = LEVELS + 5 + RANKS
@@ -51,7 +52,7 @@ def _conv(x: Array, kernel: Array, stride: int) -> Array:
 NUMPY = Ops(_conv, lambda x: np.maximum(x, 0), np, lambda x: x.max(axis=2, keepdims=True))
 
 
-def _magnified(sensor: Sensor, zoom: int) -> Sensor:
+def _magnified(sensor: Sensor, zoom: float) -> Sensor:
     """The sensor of the same wavelength to which the same frames mean `zoom` times the range."""
     end_hz = sensor.end_frequency_hz - sensor.sampled_bandwidth_hz / 2 * (1 - 1 / zoom)
     start_hz = end_hz - (sensor.end_frequency_hz - sensor.start_frequency_hz) / zoom
@@ -69,7 +70,7 @@ class LearnedFront:
     ) -> None:
         self.config = config = checked_config(DetectorConfig, detector, "detector")
         self._weights = checked_arrays(arrays, weight_shapes(config.width))
-        self._zoom = math.ceil(LEAST_REACH_M / sensor.max_range_m)
+        self._zoom = min(math.ceil(LEAST_REACH_M / sensor.max_range_m), WIDEST_BIN_M / sensor.bin_m)
         sensor = _magnified(sensor, self._zoom)
         self._has_azimuth, rows = sensor.has_azimuth, grid_rows(sensor.max_range_m)
         self.stride = config.stride(sensor.frame_period_s)

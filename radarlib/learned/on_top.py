@@ -7,27 +7,17 @@ import numpy as np
 from radarlib.agents.backend import tf
 from radarlib.agents.config import AgentConfig
 from radarlib.agents.optimise import Adam, adam_start, adam_step
-from radarlib.agents.policy import track_scenes
-from radarlib.agents.training import train_agent
+from radarlib.agents.training import train_and_choose
 from radarlib.base import Array
 from radarlib.learned.reliability import CROWD, ReliabilityConfig, Signs, trust_outputs
 from radarlib.model import Model
 from radarlib.tracking.scenes import Scenes
 from radarlib.tracking.settings import ActionSpace
-from radarlib.tracking.tracker import Tracked
 
 BATCH_FRAMES = 512
 LEARNING_RATE = 0.01
 WEIGHT_PENALTY = 5e-3
 ERROR_WEIGHT = 4.0  # of the squared error in metres, against the crowd's cross-entropy
-
-
-def follow(model: Model, scenes: Scenes) -> Tracked:
-    """Track `scenes` with the model's agent if it has one, else with its fixed settings."""
-    described = model.description
-    if described.policy is None:
-        return scenes.track(described.settings)
-    return track_scenes(described.policy, described.settings, model.arrays, scenes)
 
 
 def fit_agent(
@@ -37,19 +27,9 @@ def fit_agent(
     config: AgentConfig,
     seed: int,
 ) -> dict[str, Array]:
-    """A run: the `actor` with the best validation reward, its `policy` as JSON, and `rewards`."""
-    held_out = Scenes.from_arrays(validation)
-    policy, checkpoints = train_agent(Scenes.from_arrays(practice), space, config, seed, True)
-    actors, rewards = [], []
-    for arrays in checkpoints:
-        tracked = track_scenes(policy, space.base, arrays, held_out)
-        actors.append(arrays["actor"])
-        rewards.append(held_out.score(tracked, reward_only=True)["reward"].mean())
-    return {
-        "actor": actors[int(np.argmax(rewards))],
-        "policy": np.array(policy.model_dump_json()),
-        "rewards": np.array(rewards),
-    }
+    """A run: `train_and_choose` on `Scenes.arrays`, from the space's base settings."""
+    scenes, held_out = Scenes.from_arrays(practice), Scenes.from_arrays(validation)
+    return train_and_choose(scenes, held_out, space, config, seed, from_base=True)
 
 
 def fit_reliability(
@@ -61,7 +41,7 @@ def fit_reliability(
 ) -> dict[str, Array]:
     """A run: the reliability head's weights, for the `Model.packed` in `tracker`."""
     scenes, rng = Scenes.from_arrays(practice), np.random.default_rng(seed)
-    tracked = follow(Model.unpack(tracker), scenes)
+    tracked = Model.unpack(tracker).track(scenes)
     signs = Signs(config)(scenes.seen, tracked, scenes.starts)
     mean, deviation = signs.mean(axis=0), signs.std(axis=0) + 0.05
     answers = np.c_[scenes.people > CROWD, scenes.score(tracked)["gospa_m"]]

@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from radarlib.agents.config import AgentConfig
-from radarlib.agents.policy import PolicyConfig, track_scenes
-from radarlib.agents.training import train_agent
+from radarlib.agents.policy import PolicyConfig, mean_rewards
+from radarlib.agents.training import train_and_choose
 from radarlib.base import Array
 from radarlib.pipeline.sections import Trial
 from radarlib.tracking.scenes import Scenes
@@ -27,11 +25,6 @@ def training_job(trial: Trial, base: Settings, people: int, seed: int) -> dict[s
     }
 
 
-def _rewards(policy: PolicyConfig, base: Settings, actors: Array, scenes: Scenes) -> Array:
-    tracked = (track_scenes(policy, base, {"actor": actor}, scenes) for actor in actors)
-    return np.array([scenes.score(each, reward_only=True)["reward"].mean() for each in tracked])
-
-
 def train_run(
     train: Path,
     validation: Path,
@@ -41,23 +34,11 @@ def train_run(
     from_base: bool,
     seed: int,
 ) -> dict[str, Array]:
-    """Train on recordings of up to `people`, and keep the checkpoint that validates best.
-
-    Returns that checkpoint's arrays; the `policy` as JSON; and for every checkpoint its weights
-    (`actors`) and its reward (`validation`).
-    """
-    policy, training = train_agent(Scenes.load(train).up_to(people), space, agent, seed, from_base)
-    checkpoints = list(training)
-    actors = np.stack([checkpoint["actor"] for checkpoint in checkpoints])
-    rewards = _rewards(policy, space.base, actors, Scenes.load(validation).up_to(people))
-    history = {
-        "policy": np.array(policy.model_dump_json()),
-        "actors": actors,
-        "validation": rewards,
-    }
-    return checkpoints[rewards.argmax()] | history
+    """`train_and_choose` on the recordings of up to `people`."""
+    scenes, held_out = (Scenes.load(path).up_to(people) for path in (train, validation))
+    return train_and_choose(scenes, held_out, space, agent, seed, from_base)
 
 
 def curve_run(policy: PolicyConfig, base: Settings, actors: Array, test: Path) -> dict[str, Array]:
     """The reward of each checkpoint's actor on the test rooms."""
-    return {"test": _rewards(policy, base, actors, Scenes.load(test))}
+    return {"test": mean_rewards(policy, base, actors, Scenes.load(test))}

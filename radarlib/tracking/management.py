@@ -13,6 +13,7 @@ from radarlib.tracking.neighbours import in_boxes
 
 # Frames that come faster than this repeat each other's errors, so each counts as part of a look.
 LOOK_S = 0.1
+PAUSE_S = 2.0  # motion is predicted no further; the rest of a longer step counts as a miss
 TENTATIVE_PRIORITY = 0.01  # confirmed tracks choose their detections first
 ROUNDING_S = 1e-4  # so that three frames of 0.1 s make 0.3 s, whatever their timestamps' rounding
 UNMEASURED = 1e12  # the variance of a speed that the front end does not give
@@ -50,7 +51,7 @@ def _predict(track: Any, dt_s: float, settings: Any) -> None:
     if track.missed_s > LOOK_S / 2:
         q *= np.exp(-2 * track.missed_s / settings.coast_s)
         damping = np.exp(-dt_s / settings.coast_s)
-    ukf.predict(track, dt_s, q, damping)
+    ukf.predict(track, min(dt_s, PAUSE_S), q, damping)
     ukf.draw_sigma_points(track)
     ukf.measure_sigma_points(track)
     ukf.unscented_transform(track)
@@ -107,6 +108,8 @@ def _hit(track: Any, tally: Any, confidence: float, dt_s: float, settings: Any) 
 @jit
 def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: Any) -> None:
     """Advance one tracker by one frame. Its tracks are tracks[: tally.tracks], oldest first."""
+    if dt_s - PAUSE_S > settings.delete_s:
+        tally.tracks = 0
     for i in range(tally.tracks):
         _predict(tracks[i], dt_s, settings)
     chosen = _associate(tracks[: tally.tracks], detections, settings)

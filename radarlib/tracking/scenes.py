@@ -8,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from radarlib.base import Array, InputError
+from radarlib.health import Health
 from radarlib.recording import Recording
 from radarlib.sightings import FrontEnd, Sightings, join, offsets, time_steps
 from radarlib.tracking.metrics import score_frames
 from radarlib.tracking.settings import Settings
-from radarlib.tracking.tracker import Tracked, Trackers
+from radarlib.tracking.tracker import FixedSettings, Tracked
 
 
 def truth_of(recording: Recording) -> Array:
@@ -37,10 +38,11 @@ class Scenes:
 
     @classmethod
     def of(cls, recording: Recording, front_end: FrontEnd, room: int = 0) -> Self:
-        truth = truth_of(recording)
+        truth, health = truth_of(recording), Health(recording.sensor)
         period_s, blocks, previous_s = recording.sensor.frame_period_s, [], None
         for frames, time_s in recording.blocks():
-            blocks.append(front_end(frames, time_steps(time_s, previous_s, period_s)))
+            dt_s = time_steps(time_s, previous_s, period_s)
+            blocks.append(front_end(health.screen(frames, dt_s), dt_s))
             previous_s = time_s[-1]
         return cls(join(blocks), truth, offsets([len(truth)]), np.r_[room], np.r_[period_s])
 
@@ -96,12 +98,14 @@ class Scenes:
         return np.repeat(values, np.diff(self.starts))
 
     def track(self, settings: Settings) -> Tracked:
-        trackers = Trackers(len(self.room))
-        return trackers.advance(self.seen, self.starts[:-1], self.starts[1:], settings.vector())
+        return FixedSettings(settings, len(self.room)).track(self.seen, self.starts)
 
     def score(self, tracked: Tracked, reward_only: bool = False) -> Array:
         """A `metrics.SCORE` for each frame."""
         return score_frames(tracked.reports, tracked.counts, self.truth, self.starts, reward_only)
+
+    def mean_reward(self, tracked: Tracked) -> float:
+        return float(self.score(tracked, reward_only=True)["reward"].mean())
 
     def arrays(self) -> dict[str, Array]:
         rest = {name: value for name, value in vars(self).items() if name != "seen"}

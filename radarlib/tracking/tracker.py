@@ -8,7 +8,7 @@ import numpy as np
 from radarlib.base import Array
 from radarlib.sightings import Sightings
 from radarlib.tracking.management import STATE_SIZE, TALLY, TRACK, advance
-from radarlib.tracking.settings import NAMES, RECORD
+from radarlib.tracking.settings import NAMES, RECORD, Settings
 
 MAX_TRACKS = 128  # with tentative ones; further detections start no track
 
@@ -71,3 +71,14 @@ class Trackers:
         order = np.argsort(frames)
         by_frame = np.argsort(reports["frame"], kind="stable")
         return Tracked(frames[order], reports[by_frame], states[order])
+
+
+class FixedSettings:
+    """Follows some recordings, which may arrive in blocks, as an agent's Policy does."""
+
+    def __init__(self, settings: Settings, recordings: int) -> None:
+        self._trackers, self._vector = Trackers(recordings), settings.vector()
+
+    def track(self, seen: Sightings, starts: Array) -> Tracked:
+        """Track the recordings that begin at `starts` (recording + 1,)."""
+        return self._trackers.advance(seen, starts[:-1], starts[1:], self._vector)

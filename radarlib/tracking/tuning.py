@@ -32,7 +32,7 @@ def match_nees(scenes: Scenes, settings: Settings, rounds: int = 8) -> Settings:
 
 def mean_loss(scenes: Scenes, settings: Settings) -> float:
     """The negated reward of Eq. 4, per frame."""
-    return -float(scenes.score(scenes.track(settings), reward_only=True)["reward"].mean())
+    return -scenes.mean_reward(scenes.track(settings))
 
 
 def tune(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,7 +76,9 @@ def test_a_refused_frame_changes_nothing(walk):
             (frame[:2], time_s, r"shape \(2, 64, 64\)"),
             (frame * np.nan, time_s, "NaN"),
             (frame * 1j, time_s, "complex"),
+            ([frame[0], frame[1, :9]], time_s, "differ in length"),
             (frame, np.nan, "finite"),
+            (frame, np.datetime64("2022-05-25T18:53:49.100"), "seconds"),
             (frame, time_s - 5, "backwards"),
         ]:
             with pytest.raises(InputError, match=cause):
@@ -109,6 +113,41 @@ def test_a_dead_antenna_is_reported(walk, tracker):
     live = Tracker(walk.sensor, tracker)
     tracks = live.process(walk.frames * np.reshape([0, 1, 1], (3, 1, 1))).tracks
     assert np.isfinite(tracks.tolist()).all() and "dead antenna" in live.warnings[0]
+
+
+@pytest.mark.parametrize("warning", ["dead antenna", "identical antennas"])
+def test_an_antenna_that_adds_nothing_is_reported(walk, warning):
+    frames, live = walk.frames.copy(), Tracker(walk.sensor, "tuned")
+    hiss = np.random.default_rng(0).normal(1500, 2, frames[:, 0].shape)
+    frames[:, 0] = hiss if warning == "dead antenna" else frames[:, 2]
+    live.process(frames)
+    assert len(live.warnings) == 1 and warning in live.warnings[0]
+
+
+@pytest.mark.parametrize("pause_s", [2.5, 4, 10, 3600])
+def test_no_track_flies_off_in_a_pause(walk, tracker, pause_s):
+    live = Tracker(walk.sensor, tracker)
+    tracks = live.process(walk.frames, walk.time_s + pause_s * (np.arange(60) >= 20)).tracks
+    before, after = tracks[tracks["frame"] < 20], tracks[tracks["frame"] >= 20]
+    assert tracks["range_m"].max() < walk.sensor.max_range_m
+    assert len(before) > 5 and len(set(after["frame"])) > 20
+    assert pause_s < 10 or not set(before["track_id"]) & set(after["track_id"])
+    assert len(live.warnings) == 1 and "1 of 60 frames follow a pause" in live.warnings[0]
+
+
+@pytest.mark.parametrize(("chirps", "antennas"), [(2, (1, 3)), (4, (1, 3)), (4, (3,))])
+def test_few_chirps_do_not_turn_noise_into_people(sensor, walk_past, tracker, chirps, antennas):
+    few = sensor.model_copy(update={"chirps": chirps, "rx_antennas": antennas})
+    noise = np.random.default_rng(0).normal(1500, 4, (300, *few.frame_shape)).round()
+    assert Tracker(few, tracker).process(noise).frames["count"].mean() < 0.1
+    assert tracks_of(walk_past(few), tracker).frame.nunique() > 30
+
+
+def test_portrait_mounting_reads_the_second_antenna(walk):
+    upright = replace(walk, frames=walk.frames[:, [1, 0, 2]])
+    pd.testing.assert_frame_equal(tracks_of(upright, orientation="portrait"), tracks_of(walk))
+    with pytest.raises(InputError, match="not landscape or portrait"):
+        Tracker(walk.sensor, orientation="upright")
 
 
 @pytest.mark.parametrize("name", [name for name in shipped_names() if load_model(name).arrays])

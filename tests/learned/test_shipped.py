@@ -137,6 +137,22 @@ def test_a_sensor_that_sees_only_a_metre_follows_one_person(sensor):
     assert scores["gospa_m"][SETTLED].mean() < 0.2
 
 
+@pytest.mark.parametrize("sweep_hz", [180e6, 250e6])
+def test_one_person_in_wide_range_bins_is_one(sensor, sweep_hz):
+    coarse = sensor.model_copy(update={"end_frequency_hz": sensor.start_frequency_hz + sweep_hz})
+    way = [(0, -0.5, 1.5), (4, 0.5, 5), (8, 1, 2)]
+    assert all_found(score(play([way], 8, 0, sensor=coarse))) > 0.9
+
+
+def test_the_real_walker_is_one_at_half_the_resolution(shared):
+    walk = read_recording(shared / "recordings" / "walker-3rx")
+    sensor, half = walk.sensor, walk.sensor.samples // 2
+    end_hz = sensor.end_frequency_hz - sensor.sampled_bandwidth_hz / 2
+    coarse = sensor.model_copy(update={"samples": half, "end_frequency_hz": end_hz})
+    block = track(replace(walk, sensor=coarse, frames=walk.frames[:][..., :half]))
+    assert (block.frames["count"][32:71] == 1).mean() >= 0.9
+
+
 @pytest.mark.parametrize("code", [0, 4095])
 def test_constant_frames_are_nobody(sensor, code):
     block = Tracker(sensor, "learned").process(np.full((20, *sensor.frame_shape), code, np.uint16))
