@@ -45,9 +45,15 @@ def read_sensor(path: Path) -> Sensor:
         if isinstance(mounting, dict) and mounting.get("orientation") is not None:
             fields["orientation"] = str(mounting["orientation"]).strip().lower()
         try:
-            return Sensor(**fields)
+            sensor = Sensor(**fields)
         except ValidationError as error:
             raise InputError("; ".join(map(_describe, error.errors()[:3]))) from None
+        if (chirping_s := sensor.chirps * sensor.chirp_period_s) > 10 * sensor.frame_period_s:
+            raise InputError(
+                f"a frame's chirps take {chirping_s:g} s, but frame_repetition_time_s is "
+                f"{sensor.frame_period_s:g}; chirp_repetition_time_s must be in seconds"
+            )
+        return sensor
 
 
 def write_sensor(sensor: Sensor, path: Path) -> None:

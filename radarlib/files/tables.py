@@ -17,8 +17,10 @@ COLUMNS = ("frame", "person", "x_m", "y_m")
 SEPARATORS = ",;\t| "
 MAX_TITLE_LINES = 100
 MAX_POSITION_M = 1000
+MAX_USUAL_M = 50  # far past where this radar sees people
 MAX_LABEL_CELLS = 50_000_000  # frames times people
 MAX_JITTER_S = 1.0
+MAX_PERIODS = 200  # between most timestamps; in milliseconds they are 1,000 apart
 MAX_UNIX_S = 1e11  # anything later is in milliseconds or finer
 
 
@@ -45,6 +47,9 @@ def read_labels(path: Path, frames: int) -> Array:
                 raise InputError(f"line {line}: person {person!r:.40} is in this frame twice")
             if frames * len(people) > MAX_LABEL_CELLS:
                 raise InputError(f"frames times people is past the limit of {MAX_LABEL_CELLS:,}")
+        far = [math.hypot(*xy) > MAX_USUAL_M for way in people.values() for xy in way.values()]
+        if sum(far) > len(far) / 2:
+            raise InputError(f"most positions are past {MAX_USUAL_M} m, so they are not in metres")
     labels = np.full((frames, len(people), 2), np.nan)
     for column, person in enumerate(sorted(people, key=lambda name: (len(name), name))):
         labels[list(people[person]), column] = list(people[person].values())
@@ -70,11 +75,26 @@ def read_times(path: Path, frames: int, frame_period_s: float) -> Array:
                 f"has {len(time_s)} timestamps for {frames} frames; "
                 "it needs one number a line, as UTF-8 text"
             )
-        if np.abs(time_s).max() > MAX_UNIX_S:
-            raise InputError(f"the times reach {np.abs(time_s).max():g}, so they are not seconds")
-        if frames * frame_period_s > 2 and not (time_s % 1).any() and frame_period_s < 0.5:
-            raise InputError("the times are whole numbers, too coarse for the frame rate")
-        return np.round(never_falling(time_s) - time_s[0], 6)  # all the digits of a Unix time
+        steady_s = never_falling(time_s)
+        _check_pace(steady_s, frame_period_s)
+        return np.round(steady_s - time_s[0], 6)  # all the digits of a Unix time
+
+
+def _check_pace(time_s: Array, period_s: float) -> None:
+    """Refuse times that jitter, dropped frames and pauses cannot explain."""
+    if np.abs(time_s).max() > MAX_UNIX_S:
+        raise InputError(f"the times reach {np.abs(time_s).max():g}, so they are not seconds")
+    steps_s, pace = np.diff(time_s), f"frame_repetition_time_s is {period_s:g}"
+    if len(steps_s) > 2 and (usual_s := np.median(steps_s)) > MAX_PERIODS * period_s:
+        raise InputError(f"the times are {usual_s:g} apart but {pace}, so they are not seconds")
+    if len(time_s) * period_s <= 2 or period_s >= 0.5:
+        return
+    if not (time_s % 1).any():
+        raise InputError("the times are whole numbers, too coarse for the frame rate")
+    if time_s[0] < 2 and (np.diff(time_s // 1) == 1).all():
+        raise InputError("the lines begin with the frame's number; they must hold the time alone")
+    if steps_s.sum() < len(steps_s) * period_s / 10:
+        raise InputError(f"the {len(time_s)} times span only {steps_s.sum():.3g} s, but {pace}")
 
 
 def never_falling(time_s: Array, first_frame: int = 0) -> Array:
@@ -98,6 +118,8 @@ def _label_rows(file: TextIO) -> Iterator[tuple[int, list[str]]]:
         rows = csv.reader(map(_trim, file), delimiter=separator, skipinitialspace=True)
         for row in rows:
             line, cells = header_line + rows.line_num, [cell.strip() for cell in row]
+            if names[0] == "person" and len(cells) == len(names) and cells[0].startswith("#"):
+                raise InputError(f"line {line}: # may begin a comment or a name; remove it")
             if not any(cells) or cells[0].startswith("#") or cells[0].lower() == names[0] != "":
                 continue  # an empty row, a comment, or the header again
             if any(cells[len(names) :]):

@@ -107,6 +107,7 @@ def test_old_keys_a_byte_order_mark_and_defaults(recording, device):
     ("changes", "cause"),
     [
         ({"num_chirps_per_frame": None}, "num_chirps_per_frame is missing"),
+        ({"chirp_repetition_time_s": 0.399}, "must be in seconds"),
         ({"num_samples_per_chirp": 10**9}, "num_samples_per_chirp .* 4096"),
         ({"frame_repetition_time_s": float("nan")}, "frame_repetition_time_s .* finite"),
         ({"end_frequency_Hz": 60e9}, "above the start"),

@@ -85,6 +85,27 @@ def test_times_count_from_the_first_frame(saved, text):
     assert read_times(saved(text), 3, 0.1).tolist() == [0, 0.1, 0.35]
 
 
+@pytest.mark.parametrize(
+    "steps_s", [[0, 0, 0, 0.4] * 10, [0.1] * 20 + [3600] + [0.1] * 20, [0.5] * 30]
+)
+def test_bursts_pauses_and_skipped_frames_are_read(saved, steps_s):
+    time_s = np.cumsum([0, *steps_s])
+    text = "".join(f"{1.7e9 + since_s:.6f}\n" for since_s in time_s)
+    np.testing.assert_allclose(read_times(saved(text), len(time_s), 0.1), time_s, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (HEADER + "0,a,-50,125\n1,a,-40,130\n", "not in metres"),
+        ("person,frame,x_m,y_m\n#1,0,0,2\n", "line 2: # may begin a comment or a name"),
+    ],
+)
+def test_labels_that_could_be_misread_are_refused(saved, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_labels(saved(text), 3)
+
+
 def test_jitter_never_makes_time_fall(saved):
     assert read_times(saved("5\n5.2\n5.19\n5.3\n"), 4, 0.1).tolist() == [0, 0.2, 0.2, 0.3]
 
@@ -97,6 +118,9 @@ def test_jitter_never_makes_time_fall(saved):
         ("60\n60.1\n0.2\n", 3, "backwards at frame 2"),
         ("1653497629900\n1653497630000\n", 2, "not seconds"),
         ("1.65E+09\n" * 30, 30, "too coarse"),
+        ("0\n100.2\n199.7\n300.1\n", 4, "100.2 apart .* not seconds"),
+        ("12.5\n" * 30, 30, "span only 0 s"),
+        ("".join(f"{frame},{100 * frame}\n" for frame in range(30)), 30, "frame's number"),
     ],
 )
 def test_unclear_times_are_refused_with_the_cause(saved, text, frames, cause):
