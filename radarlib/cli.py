@@ -18,6 +18,14 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
 
 
+class ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("radarlib", version("radarlib"))
+        parser.exit()
+
+
 def whole_number(least: int, most: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:
@@ -29,6 +37,7 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
 
 def build_parser() -> Parser:
     parser = Parser(prog="radarlib", description="Track people with a BGT60TR13C 60 GHz radar.")
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> Callable[..., object]:

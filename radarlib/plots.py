@@ -29,9 +29,9 @@ class Sketch:
     """As much of a recording and its tracks as a picture can show, gathered block by block."""
 
     def __init__(self, recording: Recording) -> None:
-        self.sensor, self._time_s = recording.sensor, recording.time_s
-        self._column_step = math.ceil(len(self._time_s) / MAX_COLUMNS)
-        self._track_step = math.ceil(len(self._time_s) / MAX_DRAWN_FRAMES)
+        self.sensor, self.time_s = recording.sensor, recording.time_s
+        self._column_step = math.ceil(len(self.time_s) / MAX_COLUMNS)
+        self._track_step = math.ceil(len(self.time_s) / MAX_DRAWN_FRAMES)
         self._powers: list[Array] = []
         self._tracks = [np.empty(0, TRACK_ROW)]
 
@@ -50,13 +50,13 @@ class Sketch:
         return np.concatenate(self._tracks)
 
     @property
-    def track_time_s(self) -> Array:
-        """Of the frames whose tracks are kept."""
-        return self._time_s[:: self._track_step]
+    def track_frames(self) -> Array:
+        """The frames whose tracks are kept."""
+        return np.arange(0, len(self.time_s), self._track_step)
 
     @property
     def column_time_s(self) -> Array:
-        return self._time_s[:: self._column_step]
+        return self.time_s[:: self._column_step]
 
     @property
     def motion_db(self) -> Array:
@@ -106,14 +106,15 @@ def animate(sketch: Sketch, path: Path) -> None:
     canvas.draw()
     background = canvas.copy_from_bbox(figure.bbox)
     dots, clock = axes.scatter([], []), axes.text(0.02, 0.95, "", transform=axes.transAxes)
-    tracks, time_s = sketch.tracks, sketch.track_time_s
+    tracks, time_s = sketch.tracks, sketch.time_s[sketch.track_frames]
     period_s = max(time_s[-1] / max(len(time_s) - 1, 1), sketch.sensor.frame_period_s)
     step = max(math.ceil(len(time_s) / MAX_PICTURES), round(MIN_PICTURE_S / period_s))
     pictures = []
-    for now_s in tqdm(time_s[::step], "animating", disable=None, delay=1, leave=False):
-        trail = tracks[(now_s - TRAIL_S <= tracks["time_s"]) & (tracks["time_s"] <= now_s)]
+    for frame in tqdm(sketch.track_frames[::step], "animating", disable=None, delay=1, leave=False):
+        now_s = sketch.time_s[frame]
+        trail = tracks[(now_s - TRAIL_S <= tracks["time_s"]) & (tracks["frame"] <= frame)]
         dots.set_offsets(np.column_stack([trail[across], trail[up]]))
-        dots.set(color=_colour(trail["track_id"]), sizes=np.where(trail["time_s"] == now_s, 110, 6))
+        dots.set(color=_colour(trail["track_id"]), sizes=np.where(trail["frame"] == frame, 110, 6))
         clock.set_text(f"{now_s:.1f} s")
         canvas.restore_region(background)
         axes.draw_artist(dots)
@@ -149,7 +150,7 @@ def _frame_view_from_above(axes: Axes, sketch: Sketch) -> None:
 def _draw_motion(axes: Axes, sketch: Sketch) -> None:
     """Each column lasts until the next, so that dropped frames keep their place in time."""
     motion_db, time_s = sketch.motion_db, sketch.column_time_s
-    end_s = max(time_s[-1], sketch.track_time_s[-1]) + sketch.sensor.frame_period_s
+    end_s = max(time_s[-1], sketch.time_s[sketch.track_frames][-1]) + sketch.sensor.frame_period_s
     even_s = np.linspace(0, end_s, MAX_COLUMNS)
     columns = np.searchsorted(time_s, even_s, "right") - 1
     near_m, far_m = np.array([-0.5, len(motion_db) - 0.5]) * sketch.sensor.bin_m

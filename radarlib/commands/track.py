@@ -71,7 +71,8 @@ def output_folder(source: Source, out: Path) -> Path:
 
 def _is_free(folder: Path, source: Source) -> bool:
     if not (folder / SUMMARY).exists():
-        return not any((folder / name).exists() for name in ("tracks.csv", "frames.csv"))
+        written = "tracks.csv", "frames.csv", "tracks.png", ANIMATION
+        return not any((folder / name).exists() for name in written)
     try:
         return json.loads((folder / SUMMARY).read_bytes())["source"] == str(source.device.resolve())
     except (ValueError, LookupError, TypeError):

@@ -10,12 +10,13 @@ from radarlib.commands.evaluate import pooled, score, show, table
 from radarlib.commands.inputs import Source, open_model
 from radarlib.files.disk import whole_folder
 from radarlib.live import front_end
-from radarlib.model import SHIPPED, Model, default_name, load_model
+from radarlib.model import SHIPPED, Model, default_name, load_model, shipped_names
 from radarlib.tracking.scenes import Scenes
 from radarlib.tracking.settings import ActionSpace, Settings
 from radarlib.tracking.tuning import TuningConfig, mean_loss, tune
 
 POPULATION, FIRST_STEP = 12, 0.25
+START_FRAMES = 1500  # the starting settings weigh about as much as this many labelled frames
 
 
 def mean_gospa_m(scenes: Scenes, settings: Settings) -> float:
@@ -33,18 +34,13 @@ def run(options: Namespace, failures: Failures) -> None:
         raise InputError(f"{name}: its description has no `ranges` of settings to tune")
     check_replaceable(options.out, Path(name))
     fitted, held_out = split(options, start)
-
-    scenes = Scenes.join([watch(source, start) for source in fitted])
-    if not scenes.people.any():
-        raise InputError(f"{fitted[0].path}: nobody is labelled in the recordings to fit")
     space = ActionSpace(base=described.settings, ranges=described.ranges)
-    config = TuningConfig(generations=options.generations, population=POPULATION, step=FIRST_STEP)
-    settings = tune(scenes, space, config, options.seed, LOSSES[options.objective], progress=True)
-    result = start.changed(settings=settings, policy=None, flag=None, validation_reward=None)
 
-    models = {f"before: {name}": start, f"after: {options.out}": result}
-    before, after = pooled([score(source, models) for source in held_out]).values()
     with whole_folder(options.out.parent) as draft:
+        settings = fit(Scenes.join([watch(source, start) for source in fitted]), space, options)
+        result = start.changed(settings=settings, policy=None, flag=None, validation_reward=None)
+        models = {f"before: {name}": start, f"after: {options.out}": result}
+        before, after = pooled([score(source, models) for source in held_out]).values()
         result.save(draft / options.out.name)
     say(f"Fitted to {', '.join(str(source.path) for source in fitted)}")
     for setting in described.ranges:
@@ -53,11 +49,27 @@ def run(options: Namespace, failures: Failures) -> None:
     say(f"Held out: {', '.join(str(source.path) for source in held_out)}")
     show(table("held-out", dict(zip(models, (before, after), strict=True))))
     if described.policy:
-        warn(f"{name}'s agent, and any OOD score from it, gave way to fixed settings")
+        lost = ", so the result has no OOD score" if described.flag else ""
+        warn(f"{name}'s agent gave way to fixed settings{lost}")
     column, sign = ("reward", 1) if options.objective == "reward" else ("gospa_m", -1)
     if sign * after[column].mean() < sign * before[column].mean():
         warn(f"the held-out {column} got worse; keep {name}, or label more recordings")
-    say(f"Use it with: radarlib track --tracker {options.out}")
+    here = "./" if str(options.out) in shipped_names() else ""
+    say(f"Use it with: radarlib track --tracker {here}{options.out}")
+
+
+def fit(scenes: Scenes, space: ActionSpace, options: Namespace) -> Settings:
+    """Few recordings are easily overfitted, so the fewer the frames, the dearer is a change."""
+    if not scenes.people.any():
+        raise InputError(f"{options.recordings[0]}: nobody is labelled in the recordings to fit")
+    first, pull = space.action(space.base), START_FRAMES / len(scenes.truth)
+
+    def loss(scenes: Scenes, settings: Settings) -> float:
+        change = float(((space.action(settings) - first) ** 2).mean())
+        return LOSSES[options.objective](scenes, settings) * (1 + pull * change)
+
+    config = TuningConfig(generations=options.generations, population=POPULATION, step=FIRST_STEP)
+    return tune(scenes, space, config, options.seed, loss, progress=True)
 
 
 def split(options: Namespace, model: Model) -> tuple[Sequence[Source], Sequence[Source]]:

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from radarlib.live import Tracker
+from radarlib.live import Tracker, front_end
 from radarlib.model import load_model, shipped_names
+from radarlib.tracking.scenes import Scenes
 
 
 @pytest.fixture
@@ -84,3 +87,17 @@ def test_refusals_write_nothing(radarlib, saved, tmp_path, monkeypatch, command,
     run = radarlib(*command.split())
     assert run.status == 1 and len(run.errors) == 1 and cause in run.errors[0]
     assert before == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+
+
+def test_a_result_named_like_a_shipped_tracker_is_not_mistaken_for_it(radarlib, saved, monkeypatch):
+    monkeypatch.chdir(saved("a").parent)
+    run = radarlib("tune", "a", saved("b"), "--out", "textbook", "--generations", 1)
+    assert load_model(run.out.split()[-1]).description.detector is not None
+
+
+def test_tuning_sees_what_tracking_sees(walk, tracker):
+    frames, model = walk.frames.copy(), load_model(tracker)
+    frames[20:30] = np.where(frames[20:30] > frames[20:30].mean(axis=3, keepdims=True), 4095, 0)
+    scenes = Scenes.of(replace(walk, frames=frames), front_end(model, walk.sensor))
+    live = Tracker(walk.sensor, model).process(frames).reports
+    np.testing.assert_allclose(model.track(scenes).reports["y_m"], live["y_m"], atol=1e-4)

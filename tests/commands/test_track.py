@@ -1,10 +1,12 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.collections import PathCollection
 from PIL import Image
 
 from radarlib.files.folder import read_recording
@@ -137,3 +139,26 @@ def test_commands_import_only_what_they_need(saved, tmp_path):
     tracking = imported("track", saved(), "--out", tmp_path / "out")
     assert "numba" in tracking
     assert not tracking & {"tensorflow", "dvc", "jupyterlab", "papermill", "gymnasium", "pandas"}
+
+
+def test_a_folder_with_somebodys_own_picture_is_left_alone(radarlib, saved, tmp_path):
+    (tmp_path / "out/walk").mkdir(parents=True)
+    (tmp_path / "out/walk/tracks.png").write_text("mine")
+    assert radarlib("track", saved(), "--out", tmp_path / "out").status == 0
+    assert (tmp_path / "out/walk/tracks.png").read_text() == "mine"
+    assert (tmp_path / "out/walk-2/tracks.csv").exists()
+
+
+def test_the_animation_marks_each_track_where_it_is_now(radarlib, saved, tmp_path, monkeypatch):
+    sizes, set_sizes = [], PathCollection.set_sizes
+    monkeypatch.setattr("radarlib.commands.track.save_overview", lambda *_: None)
+    monkeypatch.setattr(
+        PathCollection, "set_sizes", lambda *args: sizes.append(args[1:]) or set_sizes(*args)
+    )
+    assert radarlib("track", saved(), "--out", tmp_path / "out", "--animate").status == 0
+    marked = [(given[0] > 100).sum() for given in sizes if len(given) == 1][-60:]
+    assert marked == pd.read_csv(tmp_path / "out/walk/frames.csv")["count"].tolist()
+
+
+def test_the_version_is_the_packages(radarlib):
+    assert radarlib("--version").out == f"radarlib {version('radarlib')}\n"
