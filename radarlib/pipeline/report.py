@@ -10,6 +10,7 @@ FIGURES = Path("figures")
 
 
 def use_style() -> None:
+    pd.set_option("display.max_colwidth", None)
     extras = {"figure.dpi": 80, "savefig.dpi": 110, "figure.constrained_layout.use": True}
     sns.set_theme("notebook", "ticks", "colorblind", font_scale=0.9, rc=extras)
 
