@@ -6,20 +6,19 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks import tracking
+from benchmarks import crowds
 from benchmarks.harness import ROOT
-from benchmarks.timing import best_time
 from radarlib.commands.common import PAPER_SENSOR
 from radarlib.files.folder import read_recording
 from radarlib.files.settings import write_sensor
 from radarlib.live import Tracker
 from radarlib.model import default_name, shipped_names
-from radarlib.tracking.metrics import score_frames
 
 HOUR_FRAMES = 36_000
 OTHER_SENSOR = PAPER_SENSOR.model_copy(
@@ -76,6 +75,12 @@ def command_line(folder: Path) -> Iterator[Timing]:
     tune = "tune", *fitted, "--out", folder / "mine.npz"
     yield timed(f"tune, {default}", f"{HOUR_FRAMES // 10} frames", *tune)
 
+    for people in 5, 50:
+        path, name = folder / f"{people} people", f"{people} people, 3000 frames"
+        yield timed("simulate", name, "simulate", path, "--frames", 3000, "--people", people)
+        yield timed(f"track, {default}", name, "track", path, *out)
+        yield timed(f"evaluate, {default}", name, "evaluate", path, "--tracker", default)
+
     write_sensor(OTHER_SENSOR, folder / "config.json")
     path, name = folder / "other", "1000 frames of 3 x 32 x 512"
     other = "--frames", 1000, "--config", folder / "config.json"
@@ -93,19 +98,9 @@ def python_interface(folder: Path) -> Iterator[Timing]:
             times_s.append(time.perf_counter() - start_s)
         slow_s = float(np.quantile(times_s, 0.99))
         yield Timing(f"Tracker.update, {name}", "one frame, 99th percentile", slow_s, 0.005)
-    for people, frames in (5, 3000), (5, 30_000), (50, 3000), (50, 30_000):
-        yield from many_targets(people, frames)
-
-
-def many_targets(people: int, frames: int) -> Iterator[Timing]:
-    z, given = tracking.measurements(frames, people), f"{people} targets, {frames} frames"
-    seen = tracking.sightings(z)
-    seconds, reports = best_time(lambda: tracking.follow(seen), min_runs=1, budget_s=0)
-    yield Timing("Trackers.advance", given, seconds)
-    truth = z[..., :1] * np.stack([np.sin(z[..., 1]), np.cos(z[..., 1])], axis=-1)
-    scored = reports, np.bincount(reports["frame"]), truth.astype(np.float32), np.r_[0, frames]
-    seconds, _ = best_time(lambda: score_frames(*scored, False), min_runs=1, budget_s=0)
-    yield Timing("score_frames", given, seconds)
+    for layout, people, frames in product(crowds.LAYOUTS, (5, 50), (3000, 30_000)):
+        for task, seconds in crowds.times_s(layout, people, frames).items():
+            yield Timing(task, f"{people} targets {layout}, {frames} frames", seconds)
 
 
 def rows() -> Iterator[Timing]:

@@ -31,13 +31,11 @@ SETTINGS = Settings(
 )
 
 
-def measurements(frames: int, people: int) -> Array:
-    """Range and azimuth (frame, person, 2) of people who pace to and fro, 1.5 m apart."""
-    rng = np.random.default_rng(0)
-    x_m = np.sin(0.5 * DT_S * np.arange(frames)[:, None] + np.arange(people))
-    y_m = 1.5 * (1 + np.arange(people))
+def measure(x_m: Array, y_m: Array) -> Array:
+    """Noisy range and azimuth (frame, person, 2)."""
     z = np.stack([np.hypot(x_m, y_m), np.arctan2(x_m, y_m)], axis=-1)
-    return (z + rng.normal(0, [0.05, 0.02], z.shape)).astype(np.float32).astype(float)
+    noise = np.random.default_rng(0).normal(0, [0.05, 0.02], z.shape)
+    return (z + noise).astype(np.float32).astype(float)
 
 
 def sightings(z: Array) -> Sightings:
@@ -62,7 +60,9 @@ def follow_by_frame(seen: Sightings) -> Array:
 
 
 def rows() -> list[Row]:
-    z = measurements(FRAMES, 3)
+    """Three people pace to and fro, 1.5 m apart."""
+    people = np.arange(3)
+    z = measure(np.sin(0.5 * DT_S * np.arange(FRAMES)[:, None] + people), 1.5 * (1 + people))
     seen = sightings(z)
     ours_s, reports = best_time(lambda: follow(seen))
 
