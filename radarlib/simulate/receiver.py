@@ -122,7 +122,7 @@ def _turn(angle: float) -> complex:
     return complex(np.cos(wrapped), np.sin(wrapped))
 
 
-@jit_fast
+@jit  # with fast rules, the run that compiles it rounds otherwise than later ones
 def _multiply(a: Array, b: Array, product: Array) -> None:
     """Of complex rows stored as (2, echo): all real parts, then all imaginary parts."""
     for k in range(a.shape[1]):
