@@ -239,8 +239,8 @@ learned:  # the `learned` tracker
     patience: 10
     birth_db: 9  # weaker points only keep confirmed tracks going
   ranges:  # what CMA-ES may set
-    threshold_db: [0.5, 10]
-    birth_db: [3, 19]
+    threshold_db: [0.5, 5]  # a seat's point scores 5.2 dB, and must keep a track going
+    birth_db: [5.5, 19]  # but not start one
     gate: [5, 40]
     acceleration_mps2: [0.3, 3]
     range_std_m: [0.03, 0.3]
@@ -263,8 +263,8 @@ learned:  # the `learned` tracker
     step: 0.25
   agent:  # meta-RL on top, starting from the tuned settings
     actions:  # the filter's noises stay as tuned, so that the ellipses do
-      threshold_db: [0.5, 10]
-      birth_db: [3, 19]
+      threshold_db: [0.5, 5]
+      birth_db: [5.5, 19]
       confirm_s: [0.05, 1]
       delete_s: [0.1, 3]
     rival_generations: 7  # of CMA-ES on those actions, for the best fixed settings

@@ -199,3 +199,9 @@ def test_a_seat_outlasts_its_peak_while_the_echo_changes(walked, stirring_looks,
     keep_seated(peaks, arrived, maps, np.full(200, 0.1), seats)
     expected = [HELD_MASS, 3.1] if held else [0, 0]
     np.testing.assert_allclose(peaks[130:, 0, :2], [expected] * 70)
+
+
+def test_no_tuning_can_drop_a_seat_or_let_it_start_a_track(params):
+    seat_db = -10 * np.log10(1 - HELD_MASS)
+    for ranges in params["learned"]["ranges"], params["learned"]["agent"]["actions"]:
+        assert ranges["threshold_db"][1] < seat_db < ranges["birth_db"][0]
