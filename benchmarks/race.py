@@ -38,7 +38,7 @@ class Course(Config):
 
             trackers, starts = Trackers(len(scenes.room)), scenes.starts
             tracked = trackers.follow(scenes.seen, starts[:-1], starts[1:], choose, hold_frames)
-            return float(scenes.score(tracked, reward_only=True)["reward"].mean())
+            return scenes.mean_reward(tracked)
 
         return validate
 

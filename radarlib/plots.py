@@ -150,7 +150,7 @@ def _frame_view_from_above(axes: Axes, sketch: Sketch) -> None:
 def _draw_motion(axes: Axes, sketch: Sketch) -> None:
     """Each column lasts until the next, so that dropped frames keep their place in time."""
     motion_db, time_s = sketch.motion_db, sketch.column_time_s
-    end_s = max(time_s[-1], sketch.time_s[sketch.track_frames][-1]) + sketch.sensor.frame_period_s
+    end_s = max(time_s[-1], sketch.time_s[sketch.track_frames[-1]]) + sketch.sensor.frame_period_s
     even_s = np.linspace(0, end_s, MAX_COLUMNS)
     columns = np.searchsorted(time_s, even_s, "right") - 1
     near_m, far_m = np.array([-0.5, len(motion_db) - 0.5]) * sketch.sensor.bin_m

@@ -13,7 +13,8 @@ from radarlib.live import FRAME_ROW, TRACK_ROW
 from radarlib.model import Model, default_name
 from radarlib.plots import Sketch, animate, save_overview
 
-SUMMARY, ANIMATION = "summary.json", "tracks.gif"
+SUMMARY = "summary.json"
+TRACKS, FRAMES, PICTURE, ANIMATION = "tracks.csv", "frames.csv", "tracks.png", "tracks.gif"
 TRACK_FORMAT = "%d,%.6f,%d" + ",%.6f" * 6 + ",%.8g" * 3
 FRAME_FORMAT = "%d,%.6f,%d,%.6g,%.0f,%.6g"
 
@@ -31,8 +32,8 @@ def track(source: Source, model: Model, options: Namespace) -> None:
     folder = output_folder(source, options.out)
     with whole_folder(folder) as draft:
         with (
-            (draft / "tracks.csv").open("w", newline="") as tracks,
-            (draft / "frames.csv").open("w", newline="") as frames,
+            (draft / TRACKS).open("w", newline="") as tracks,
+            (draft / FRAMES).open("w", newline="") as frames,
             with_progress(source.recording, source.name) as recording,
         ):
             tracks.write(",".join(TRACK_ROW.names or ()) + "\n")
@@ -43,7 +44,7 @@ def track(source: Source, model: Model, options: Namespace) -> None:
                 frames.write(csv_lines(block.frames, FRAME_FORMAT))
                 sketch.add(codes, block)
                 people = int(block.tracks["track_id"].max(initial=people))
-        save_overview(sketch, source.name, draft / "tracks.png")
+        save_overview(sketch, source.name, draft / PICTURE)
         if options.animate:
             animate(sketch, draft / ANIMATION)
         summary = {
@@ -71,8 +72,7 @@ def output_folder(source: Source, out: Path) -> Path:
 
 def _is_free(folder: Path, source: Source) -> bool:
     if not (folder / SUMMARY).exists():
-        written = "tracks.csv", "frames.csv", "tracks.png", ANIMATION
-        return not any((folder / name).exists() for name in written)
+        return not any((folder / name).exists() for name in (TRACKS, FRAMES, PICTURE, ANIMATION))
     try:
         return json.loads((folder / SUMMARY).read_bytes())["source"] == str(source.device.resolve())
     except (ValueError, LookupError, TypeError):
