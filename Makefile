@@ -42,6 +42,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 lock: $(INSTALLED)  # after a change to the dependencies in pyproject.toml
 	$(BIN)/uv pip compile --quiet --universal --no-annotate --no-header --all-extras \

@@ -1,23 +1,14 @@
-# One notebook a stage. `deps` holds the notebook, then data, then every source file that the
-# notebook imports at any depth; tests/pipeline/test_stages.py checks that list.
+# One notebook a stage. `deps` holds the notebook, then data, then the subpackages that the notebook
+# imports at any depth; tests/pipeline/test_stages.py checks that list.
 stages:
   simulator:
     cmd: python -m radarlib.pipeline.stage simulator
     deps:
       - notebooks/00_simulator.ipynb
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/pipeline/report.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/simulate/bodies.py
-      - radarlib/simulate/config.py
-      - radarlib/simulate/echoes.py
-      - radarlib/simulate/levels.py
-      - radarlib/simulate/receiver.py
-      - radarlib/simulate/rooms.py
-      - radarlib/simulate/routes.py
-      - radarlib/simulate/scene.py
+      - radarlib/core
+      - radarlib/pipeline
+      - radarlib/simulate
     params:
       - sensor
       - simulator
@@ -34,47 +25,22 @@ stages:
       - notebooks/01_dataset.ipynb
       - ${dataset.source}
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/dsp/capon.py
-      - radarlib/dsp/cfar.py
-      - radarlib/dsp/config.py
-      - radarlib/dsp/front.py
-      - radarlib/dsp/spectra.py
-      - radarlib/files/disk.py
-      - radarlib/files/folder.py
-      - radarlib/files/frames.py
-      - radarlib/files/settings.py
-      - radarlib/files/tables.py
-      - radarlib/health.py
-      - radarlib/pipeline/dataset.py
-      - radarlib/pipeline/report.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/sightings.py
-      - radarlib/simulate/bodies.py
-      - radarlib/simulate/config.py
-      - radarlib/simulate/echoes.py
-      - radarlib/simulate/receiver.py
-      - radarlib/simulate/rooms.py
-      - radarlib/simulate/routes.py
-      - radarlib/simulate/scene.py
-      - radarlib/tracking/__init__.py
-      - radarlib/tracking/assignment.py
-      - radarlib/tracking/clustering.py
-      - radarlib/tracking/management.py
-      - radarlib/tracking/metrics.py
-      - radarlib/tracking/neighbours.py
-      - radarlib/tracking/scenes.py
-      - radarlib/tracking/settings.py
-      - radarlib/tracking/tracker.py
-      - radarlib/tracking/ukf.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
+      - radarlib/pipeline
+      - radarlib/simulate
+      - radarlib/sources
+      - radarlib/tracking
     params:
       - dataset
       - sensor
       - simulator
       - images
     outs:
-      - data/scenes
+      - data/sequences
       - figures/dataset.csv: {cache: false}
       - figures/image_statistics.csv: {cache: false}
       - figures/fig2_range_angle_image.png: {cache: false}
@@ -85,34 +51,19 @@ stages:
     cmd: python -m radarlib.pipeline.stage baselines
     deps:
       - notebooks/02_baselines.ipynb
-      - data/scenes
-      - radarlib/agents/config.py
-      - radarlib/agents/networks.py
-      - radarlib/agents/ood.py
-      - radarlib/agents/policy.py
-      - radarlib/agents/view.py
+      - data/sequences
+      - radarlib/agents
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/dsp/config.py
-      - radarlib/health.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
       - radarlib/model.py
-      - radarlib/pipeline/fixed_runs.py
-      - radarlib/pipeline/report.py
-      - radarlib/pipeline/scores.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/sightings.py
-      - radarlib/tracking/__init__.py
-      - radarlib/tracking/assignment.py
-      - radarlib/tracking/clustering.py
-      - radarlib/tracking/management.py
-      - radarlib/tracking/metrics.py
-      - radarlib/tracking/neighbours.py
-      - radarlib/tracking/scenes.py
-      - radarlib/tracking/settings.py
-      - radarlib/tracking/tracker.py
-      - radarlib/tracking/tuning.py
-      - radarlib/tracking/ukf.py
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/sources
+      - radarlib/tracking
+      - radarlib/training
     params:
       - images
       - textbook
@@ -131,42 +82,21 @@ stages:
     cmd: python -m radarlib.pipeline.stage agents
     deps:
       - notebooks/03_agents.ipynb
-      - data/scenes
+      - data/sequences
       - data/trackers/textbook.npz
       - data/trackers/tuned.npz
-      - radarlib/agents/backend.py
-      - radarlib/agents/config.py
-      - radarlib/agents/environment.py
-      - radarlib/agents/meta.py
-      - radarlib/agents/networks.py
-      - radarlib/agents/ood.py
-      - radarlib/agents/optimise.py
-      - radarlib/agents/policy.py
-      - radarlib/agents/sac.py
-      - radarlib/agents/training.py
-      - radarlib/agents/view.py
+      - radarlib/agents
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/dsp/config.py
-      - radarlib/health.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
       - radarlib/model.py
-      - radarlib/pipeline/agent_runs.py
-      - radarlib/pipeline/report.py
-      - radarlib/pipeline/scores.py
-      - radarlib/pipeline/sections.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/sightings.py
-      - radarlib/tracking/__init__.py
-      - radarlib/tracking/assignment.py
-      - radarlib/tracking/clustering.py
-      - radarlib/tracking/management.py
-      - radarlib/tracking/metrics.py
-      - radarlib/tracking/neighbours.py
-      - radarlib/tracking/scenes.py
-      - radarlib/tracking/settings.py
-      - radarlib/tracking/tracker.py
-      - radarlib/tracking/ukf.py
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/sources
+      - radarlib/tracking
+      - radarlib/training
     params:
       - actions
       - agent
@@ -182,39 +112,24 @@ stages:
     cmd: python -m radarlib.pipeline.stage comparison
     deps:
       - notebooks/04_comparison.ipynb
-      - data/scenes
+      - data/sequences
       - data/trackers/textbook.npz
       - data/agents
       - data/baseline_scores.csv
       - data/agent_scores.csv
       - figures/curves.csv
       - figures/image_statistics.csv
-      - radarlib/agents/config.py
-      - radarlib/agents/networks.py
-      - radarlib/agents/ood.py
-      - radarlib/agents/policy.py
-      - radarlib/agents/view.py
+      - radarlib/agents
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/dsp/config.py
-      - radarlib/health.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
       - radarlib/model.py
-      - radarlib/pipeline/report.py
-      - radarlib/pipeline/scores.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/sightings.py
-      - radarlib/statistics.py
-      - radarlib/tracking/__init__.py
-      - radarlib/tracking/assignment.py
-      - radarlib/tracking/clustering.py
-      - radarlib/tracking/management.py
-      - radarlib/tracking/metrics.py
-      - radarlib/tracking/neighbours.py
-      - radarlib/tracking/scenes.py
-      - radarlib/tracking/settings.py
-      - radarlib/tracking/tracker.py
-      - radarlib/tracking/ukf.py
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/sources
+      - radarlib/tracking
     params:
       - experiments
     outs:
@@ -232,33 +147,19 @@ stages:
     cmd: python -m radarlib.pipeline.stage ood
     deps:
       - notebooks/05_ood.ipynb
-      - data/scenes
+      - data/sequences
       - data/agents
-      - radarlib/agents/config.py
-      - radarlib/agents/networks.py
-      - radarlib/agents/ood.py
-      - radarlib/agents/policy.py
-      - radarlib/agents/view.py
+      - radarlib/agents
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/dsp/config.py
-      - radarlib/health.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
       - radarlib/model.py
-      - radarlib/pipeline/report.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/sightings.py
-      - radarlib/statistics.py
-      - radarlib/tracking/__init__.py
-      - radarlib/tracking/assignment.py
-      - radarlib/tracking/clustering.py
-      - radarlib/tracking/management.py
-      - radarlib/tracking/metrics.py
-      - radarlib/tracking/neighbours.py
-      - radarlib/tracking/scenes.py
-      - radarlib/tracking/settings.py
-      - radarlib/tracking/tracker.py
-      - radarlib/tracking/ukf.py
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/sources
+      - radarlib/tracking
     params:
       - ood
       - experiments.seeds
@@ -275,36 +176,14 @@ stages:
     cmd: python -m radarlib.pipeline.stage detector
     deps:
       - notebooks/10_detector.ipynb
-      - radarlib/agents/backend.py
-      - radarlib/agents/optimise.py
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/dsp/spectra.py
-      - radarlib/learned/__init__.py
-      - radarlib/learned/clips.py
-      - radarlib/learned/design.py
-      - radarlib/learned/front.py
-      - radarlib/learned/lessons.py
-      - radarlib/learned/maps.py
-      - radarlib/learned/network.py
-      - radarlib/learned/peaks.py
-      - radarlib/learned/seats.py
-      - radarlib/learned/stillness.py
-      - radarlib/learned/stored.py
-      - radarlib/learned/training.py
-      - radarlib/pipeline/report.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/sightings.py
-      - radarlib/simulate/__init__.py
-      - radarlib/simulate/bodies.py
-      - radarlib/simulate/config.py
-      - radarlib/simulate/echoes.py
-      - radarlib/simulate/levels.py
-      - radarlib/simulate/receiver.py
-      - radarlib/simulate/rooms.py
-      - radarlib/simulate/routes.py
-      - radarlib/simulate/scene.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/simulate
+      - radarlib/training
     params:
       - simulator
       - learned.seeds
@@ -322,73 +201,21 @@ stages:
     deps:
       - notebooks/11_learned_tracker.ipynb
       - data/detectors
-      - data/scenes
-      - radarlib/agents/backend.py
-      - radarlib/agents/config.py
-      - radarlib/agents/environment.py
-      - radarlib/agents/meta.py
-      - radarlib/agents/networks.py
-      - radarlib/agents/ood.py
-      - radarlib/agents/optimise.py
-      - radarlib/agents/policy.py
-      - radarlib/agents/sac.py
-      - radarlib/agents/training.py
-      - radarlib/agents/view.py
+      - data/sequences
+      - radarlib/agents
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/dsp/capon.py
-      - radarlib/dsp/cfar.py
-      - radarlib/dsp/config.py
-      - radarlib/dsp/front.py
-      - radarlib/dsp/spectra.py
-      - radarlib/files/disk.py
-      - radarlib/files/folder.py
-      - radarlib/files/frames.py
-      - radarlib/files/settings.py
-      - radarlib/files/tables.py
-      - radarlib/health.py
-      - radarlib/learned/__init__.py
-      - radarlib/learned/clips.py
-      - radarlib/learned/config.py
-      - radarlib/learned/design.py
-      - radarlib/learned/fitting.py
-      - radarlib/learned/front.py
-      - radarlib/learned/maps.py
-      - radarlib/learned/network.py
-      - radarlib/learned/on_top.py
-      - radarlib/learned/peaks.py
-      - radarlib/learned/practice.py
-      - radarlib/learned/reliability.py
-      - radarlib/learned/seats.py
-      - radarlib/learned/stillness.py
-      - radarlib/learned/stored.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
       - radarlib/model.py
-      - radarlib/pipeline/dataset.py
-      - radarlib/pipeline/report.py
-      - radarlib/pipeline/scores.py
-      - radarlib/pipeline/sections.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/sightings.py
-      - radarlib/simulate/__init__.py
-      - radarlib/simulate/bodies.py
-      - radarlib/simulate/config.py
-      - radarlib/simulate/echoes.py
-      - radarlib/simulate/receiver.py
-      - radarlib/simulate/rooms.py
-      - radarlib/simulate/routes.py
-      - radarlib/simulate/scene.py
-      - radarlib/tracking/__init__.py
-      - radarlib/tracking/assignment.py
-      - radarlib/tracking/clustering.py
-      - radarlib/tracking/management.py
-      - radarlib/tracking/metrics.py
-      - radarlib/tracking/neighbours.py
-      - radarlib/tracking/scenes.py
-      - radarlib/tracking/settings.py
-      - radarlib/tracking/tracker.py
-      - radarlib/tracking/tuning.py
-      - radarlib/tracking/ukf.py
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/simulate
+      - radarlib/sources
+      - radarlib/tracking
+      - radarlib/training
     params:
       - sensor
       - simulator
@@ -405,75 +232,27 @@ stages:
       - notebooks/12_learned_evidence.ipynb
       - data/detectors
       - data/learned
-      - data/scenes
+      - data/sequences
       - data/baseline_scores.csv
       - data/agent_scores.csv
       - data/trackers/tuned.npz
       - data/trackers/meta-rl.npz
       - figures/learned_agent.csv
-      - radarlib/agents/config.py
-      - radarlib/agents/networks.py
-      - radarlib/agents/ood.py
-      - radarlib/agents/policy.py
-      - radarlib/agents/view.py
+      - radarlib/agents
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/dsp/capon.py
-      - radarlib/dsp/cfar.py
-      - radarlib/dsp/config.py
-      - radarlib/dsp/front.py
-      - radarlib/dsp/spectra.py
-      - radarlib/files/disk.py
-      - radarlib/files/folder.py
-      - radarlib/files/frames.py
-      - radarlib/files/settings.py
-      - radarlib/files/tables.py
-      - radarlib/health.py
-      - radarlib/learned/__init__.py
-      - radarlib/learned/clips.py
-      - radarlib/learned/config.py
-      - radarlib/learned/design.py
-      - radarlib/learned/film.py
-      - radarlib/learned/fitting.py
-      - radarlib/learned/front.py
-      - radarlib/learned/maps.py
-      - radarlib/learned/network.py
-      - radarlib/learned/peaks.py
-      - radarlib/learned/practice.py
-      - radarlib/learned/reliability.py
-      - radarlib/learned/seats.py
-      - radarlib/learned/stillness.py
-      - radarlib/learned/stored.py
-      - radarlib/learned/trials.py
-      - radarlib/live.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
       - radarlib/model.py
-      - radarlib/mounting.py
-      - radarlib/pipeline/dataset.py
-      - radarlib/pipeline/report.py
-      - radarlib/pipeline/scores.py
-      - radarlib/pipeline/sections.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/sightings.py
-      - radarlib/simulate/__init__.py
-      - radarlib/simulate/bodies.py
-      - radarlib/simulate/config.py
-      - radarlib/simulate/echoes.py
-      - radarlib/simulate/receiver.py
-      - radarlib/simulate/rooms.py
-      - radarlib/simulate/routes.py
-      - radarlib/simulate/scene.py
-      - radarlib/tracking/__init__.py
-      - radarlib/tracking/assignment.py
-      - radarlib/tracking/clustering.py
-      - radarlib/tracking/management.py
-      - radarlib/tracking/metrics.py
-      - radarlib/tracking/neighbours.py
-      - radarlib/tracking/scenes.py
-      - radarlib/tracking/settings.py
-      - radarlib/tracking/tracker.py
-      - radarlib/tracking/tuning.py
-      - radarlib/tracking/ukf.py
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/simulate
+      - radarlib/sources
+      - radarlib/tracking
+      - radarlib/training
+      - radarlib/viz
     params:
       - sensor
       - simulator
@@ -497,28 +276,10 @@ stages:
     deps:
       - notebooks/20_driving_world.ipynb
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/driving/__init__.py
-      - radarlib/driving/builtin/camera.py
-      - radarlib/driving/builtin/motion.py
-      - radarlib/driving/builtin/rules.py
-      - radarlib/driving/builtin/scene.py
-      - radarlib/driving/builtin/scripted.py
-      - radarlib/driving/builtin/simulator.py
-      - radarlib/driving/builtin/town.py
-      - radarlib/driving/carla_client/roads.py
-      - radarlib/driving/carla_client/sensors.py
-      - radarlib/driving/carla_client/server.py
-      - radarlib/driving/carla_client/simulator.py
-      - radarlib/driving/carla_client/traffic.py
-      - radarlib/driving/config.py
-      - radarlib/driving/env.py
-      - radarlib/driving/network.py
-      - radarlib/driving/report.py
-      - radarlib/driving/rollout.py
-      - radarlib/driving/tasks.py
-      - radarlib/driving/worlds.py
-      - radarlib/pipeline/report.py
+      - radarlib/core
+      - radarlib/driving
+      - radarlib/nn
+      - radarlib/pipeline
     params:
       - driving.world
       - driving.seen
@@ -534,33 +295,11 @@ stages:
     cmd: python -m radarlib.pipeline.stage driving_train
     deps:
       - notebooks/21_driving_training.ipynb
-      - radarlib/agents/backend.py
-      - radarlib/agents/optimise.py
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/driving/__init__.py
-      - radarlib/driving/agent.py
-      - radarlib/driving/animation.py
-      - radarlib/driving/builtin/camera.py
-      - radarlib/driving/builtin/motion.py
-      - radarlib/driving/builtin/rules.py
-      - radarlib/driving/builtin/scene.py
-      - radarlib/driving/builtin/simulator.py
-      - radarlib/driving/builtin/town.py
-      - radarlib/driving/carla_client/roads.py
-      - radarlib/driving/carla_client/sensors.py
-      - radarlib/driving/carla_client/server.py
-      - radarlib/driving/carla_client/simulator.py
-      - radarlib/driving/carla_client/traffic.py
-      - radarlib/driving/config.py
-      - radarlib/driving/env.py
-      - radarlib/driving/experiments.py
-      - radarlib/driving/network.py
-      - radarlib/driving/report.py
-      - radarlib/driving/rollout.py
-      - radarlib/driving/tasks.py
-      - radarlib/driving/worlds.py
-      - radarlib/pipeline/report.py
+      - radarlib/core
+      - radarlib/driving
+      - radarlib/nn
+      - radarlib/pipeline
     params:
       - driving.seeds
       - driving.world
@@ -584,33 +323,12 @@ stages:
       - notebooks/22_driving_adaptation.ipynb
       - data/driving_starts.npz
       - figures/driving_routes.csv
-      - radarlib/agents/backend.py
-      - radarlib/agents/optimise.py
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/driving/__init__.py
-      - radarlib/driving/agent.py
-      - radarlib/driving/builtin/camera.py
-      - radarlib/driving/builtin/motion.py
-      - radarlib/driving/builtin/rules.py
-      - radarlib/driving/builtin/scene.py
-      - radarlib/driving/builtin/simulator.py
-      - radarlib/driving/builtin/town.py
-      - radarlib/driving/carla_client/roads.py
-      - radarlib/driving/carla_client/sensors.py
-      - radarlib/driving/carla_client/server.py
-      - radarlib/driving/carla_client/simulator.py
-      - radarlib/driving/carla_client/traffic.py
-      - radarlib/driving/config.py
-      - radarlib/driving/env.py
-      - radarlib/driving/experiments.py
-      - radarlib/driving/network.py
-      - radarlib/driving/report.py
-      - radarlib/driving/rollout.py
-      - radarlib/driving/tasks.py
-      - radarlib/driving/worlds.py
-      - radarlib/pipeline/report.py
-      - radarlib/statistics.py
+      - radarlib/core
+      - radarlib/driving
+      - radarlib/evaluation
+      - radarlib/nn
+      - radarlib/pipeline
     params:
       - driving.seeds
       - driving.world
@@ -641,24 +359,11 @@ stages:
       - figures/ood_claims.csv
       - figures/driving_claims.csv
       - radarlib/base.py
-      - radarlib/compiled.py
-      - radarlib/health.py
-      - radarlib/pipeline/report.py
-      - radarlib/pipeline/scores.py
-      - radarlib/recording.py
-      - radarlib/sensor.py
-      - radarlib/sightings.py
-      - radarlib/statistics.py
-      - radarlib/tracking/__init__.py
-      - radarlib/tracking/assignment.py
-      - radarlib/tracking/clustering.py
-      - radarlib/tracking/management.py
-      - radarlib/tracking/metrics.py
-      - radarlib/tracking/neighbours.py
-      - radarlib/tracking/scenes.py
-      - radarlib/tracking/settings.py
-      - radarlib/tracking/tracker.py
-      - radarlib/tracking/ukf.py
+      - radarlib/core
+      - radarlib/evaluation
+      - radarlib/pipeline
+      - radarlib/sources
+      - radarlib/tracking
     params:
       - experiments.comparators
       - experiments.in_distribution_people

@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.harness import Row, ask_peer, check
 from benchmarks.timing import best_time
 from benchmarks.tracking import SETTINGS
-from radarlib.sightings import plain_points
+from radarlib.core.detections import plain_points
 from radarlib.tracking.clustering import cluster, detect
 from radarlib.tracking.settings import RECORD
 

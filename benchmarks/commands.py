@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks import crowds
 from benchmarks.harness import ROOT
-from radarlib.commands.common import PAPER_SENSOR
+from radarlib.cli.common import PAPER_SENSOR
 from radarlib.files.folder import read_recording
 from radarlib.files.settings import write_sensor
 from radarlib.live import Tracker

@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks import tracking
 from benchmarks.timing import best_time
 from radarlib.base import Array
-from radarlib.tracking.metrics import score_frames
+from radarlib.evaluation.metrics import score_frames
 
 LAYOUTS = ("spread out", "in one hall")
 
@@ -27,8 +27,8 @@ def paths_m(layout: str, people: int, frames: int) -> Array:
 
 def times_s(layout: str, people: int, frames: int) -> dict[str, float]:
     truth = paths_m(layout, people, frames).astype(np.float32)
-    seen = tracking.sightings(tracking.measure(truth[..., 0], truth[..., 1]))
-    tracking_s, reports = best_time(lambda: tracking.follow(seen), budget_s=0.5)
+    detections = tracking.sightings(tracking.measure(truth[..., 0], truth[..., 1]))
+    tracking_s, reports = best_time(lambda: tracking.follow(detections), budget_s=0.5)
     scored = reports, np.bincount(reports["frame"]), truth, np.r_[0, frames]
     scoring_s, _ = best_time(lambda: score_frames(*scored, False), budget_s=0.5)
     return {"Trackers.advance": tracking_s, "score_frames": scoring_s}

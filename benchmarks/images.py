@@ -5,11 +5,11 @@ import numpy as np
 from benchmarks.harness import Row, ask_peer, check
 from benchmarks.timing import best_time
 from radarlib.base import Array
-from radarlib.commands.common import PAPER_SENSOR
+from radarlib.cli.common import PAPER_SENSOR
+from radarlib.core.recording import Recording
 from radarlib.dsp.capon import capon
 from radarlib.dsp.cfar import cell_averaging
-from radarlib.dsp.spectra import covariances, noise_probes, range_transform
-from radarlib.recording import Recording
+from radarlib.dsp.spectra import covariances, folded, noise_probes, windowed_dft
 
 JOB = "raw frame to CFAR"
 FRAMES, OPENRADAR_FRAMES = 2048, 64
@@ -32,7 +32,7 @@ def moving_targets() -> Array:
 def rows() -> list[Row]:
     frames, sensor = moving_targets(), PAPER_SENSOR
     recording = Recording(sensor, frames, np.zeros(FRAMES))
-    transform = range_transform(sensor.samples, np.arange(sensor.samples // 2))
+    transform = folded(windowed_dft(sensor.samples, np.arange(sensor.samples // 2)))
     pair, probes = np.array(sensor.azimuth_rows), noise_probes(sensor.chirps)
 
     def image(block: Array) -> Array:

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from radarlib.agents.config import AgentConfig
-from radarlib.agents.view import View, whole_frames
+from radarlib.agents.observation import Observer, whole_frames
 from radarlib.base import Array, Config
-from radarlib.tracking.scenes import Scenes
+from radarlib.evaluation.sequences import Sequences
 from radarlib.tracking.settings import ActionSpace
 from radarlib.tracking.tracker import Trackers
 
@@ -27,30 +27,32 @@ class Course(Config):
 
     def judge(self) -> Callable[[Actor], float]:
         """A function that gives an actor's mean reward over all validation recordings."""
-        scenes = Scenes.load(self.validation)
-        view = View(self.agent.view, scenes.seen.features.shape[1])
-        view.look(scenes.seen, scenes.starts)
-        hold_frames = whole_frames(self.agent.view.decide_s, scenes.period_s)
+        sequences = Sequences.load(self.validation)
+        view = Observer(self.agent.view, sequences.detections.features.shape[1])
+        view.look(sequences.detections, sequences.starts)
+        hold_frames = whole_frames(self.agent.view.decide_s, sequences.period_s)
 
         def validate(act: Actor) -> float:
             def choose(frames: Array, states: Array) -> Array:
                 return self.space.vectors(act(view.observe(frames, states)))
 
-            trackers, starts = Trackers(len(scenes.room)), scenes.starts
-            tracked = trackers.follow(scenes.seen, starts[:-1], starts[1:], choose, hold_frames)
-            return scenes.mean_reward(tracked)
+            trackers, starts = Trackers(len(sequences.room)), sequences.starts
+            tracked = trackers.follow(
+                sequences.detections, starts[:-1], starts[1:], choose, hold_frames
+            )
+            return sequences.mean_reward(tracked)
 
         return validate
 
-    def race(self, training: Callable[[Scenes], Iterator[Actor]]) -> tuple[float, Array]:
+    def race(self, training: Callable[[Sequences], Iterator[Actor]]) -> tuple[float, Array]:
         """CPU seconds until the target or the limit, and the (seconds, reward) so far.
 
         Building and compiling the networks counts. Imports and validation do not.
         """
-        validate, scenes = self.judge(), Scenes.load(self.train)
+        validate, sequences = self.judge(), Sequences.load(self.train)
         validate(self.idle)
         curve, spent_s, start_s = [], 0.0, time.process_time()
-        for act in training(scenes):
+        for act in training(sequences):
             spent_s += time.process_time() - start_s
             curve.append((spent_s, validate(act)))
             if curve[-1][1] >= self.target or spent_s > self.limit_s:

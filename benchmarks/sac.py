@@ -14,9 +14,9 @@ from benchmarks.race import CHECK_ROUNDS, Actor, Course
 from radarlib.agents.policy import Policy
 from radarlib.base import Array
 from radarlib.dsp.config import ImageConfig
-from radarlib.pipeline.dataset import plan_rooms, see_room
+from radarlib.evaluation.sequences import Sequences
+from radarlib.pipeline.dataset import detect_room, plan_rooms
 from radarlib.pipeline.params import merge, read_yaml
-from radarlib.tracking.scenes import Scenes
 from radarlib.tracking.settings import ActionSpace
 
 SEEDS = range(9)  # times to the target differ threefold between seeds
@@ -32,8 +32,8 @@ def lay_out(folder: Path) -> Course:
     plan, images = plan_rooms(params), ImageConfig(**params["images"])
     files = {split: folder / f"{split}.npz" for split in plan}
     for split in ("train", "validation"):
-        rooms = [Scenes.from_arrays(see_room(room, images)) for room in plan[split]]
-        Scenes.join(rooms).save(files[split])
+        rooms = [Sequences.from_arrays(detect_room(room, images)) for room in plan[split]]
+        Sequences.join(rooms).save(files[split])
     space = ActionSpace(base=params["textbook"], ranges=params["actions"])
     return Course(
         train=files["train"],
@@ -47,17 +47,17 @@ def lay_out(folder: Path) -> Course:
 
 def ours(course: Course, seed: int) -> tuple[float, Array]:
     """The agent as it is trained for the paper, validated more often."""
-    from radarlib.agents.training import train_agent
+    from radarlib.training.agent import train_agent
 
     schedule = course.agent.schedule
     often = {"checkpoints": schedule.checkpoints * schedule.rounds // CHECK_ROUNDS}
     schedule = schedule.model_copy(update=often | {"rounds": CHECK_ROUNDS})
     agent = course.agent.model_copy(update={"schedule": schedule})
 
-    def training(scenes: Scenes) -> Iterator[Actor]:
-        config, checkpoints = train_agent(scenes, course.space, agent, seed)
+    def training(sequences: Sequences) -> Iterator[Actor]:
+        config, checkpoints = train_agent(sequences, course.space, agent, seed)
         for arrays in checkpoints:
-            yield Policy(config, course.space.base, arrays, scenes.period_s).act
+            yield Policy(config, course.space.base, arrays, sequences.period_s).act
 
     return course.race(training)
 
@@ -81,7 +81,7 @@ def rows() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder, one_core():
         course = lay_out(Path(folder))
         print(f"Validation reward: untrained {course.judge()(course.idle):.3f}, target {TARGET}")
-        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        with multiprocessing.get_context("spawn").ClipPool(1, maxtasksperchild=1) as pool:
             runs = {"radarlib": [pool.apply(ours, (course, seed)) for seed in SEEDS]}
         for peer, name in PEERS.items():
             text = course.model_dump_json()

@@ -5,8 +5,8 @@ import numpy as np
 from benchmarks.harness import Row, ask_peer, check
 from benchmarks.timing import best_time
 from radarlib.base import Array
-from radarlib.commands.common import PAPER_SENSOR
-from radarlib.sensor import ANTENNA_SPACING_M
+from radarlib.cli.common import PAPER_SENSOR
+from radarlib.core.sensor import BGT60TR13C
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.rooms import Reflector, random_room
 from radarlib.simulate.scene import simulate
@@ -38,7 +38,7 @@ def rows() -> list[Row]:
         samples=sensor.samples,
         chirps=sensor.chirps,
         chirp_period_s=sensor.chirp_period_s,
-        spacing_m=ANTENNA_SPACING_M,
+        spacing_m=BGT60TR13C.antennas_m[0][0],
     )
     for name, frame in ("our", ours[0]), ("mmWrt's", theirs):
         check(np.array_equal(loudest_bins(frame), BINS), f"{name} echoes are in other range bins")

@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.harness import Row, ask_peer, check
 from benchmarks.timing import best_time
 from radarlib.base import Array
-from radarlib.sightings import Sightings, offsets, plain_points
+from radarlib.core.detections import Detections, offsets, plain_points
 from radarlib.tracking import ukf
 from radarlib.tracking.management import UNMEASURED
 from radarlib.tracking.settings import Settings
@@ -38,24 +38,24 @@ def measure(x_m: Array, y_m: Array) -> Array:
     return (z + noise).astype(np.float32).astype(float)
 
 
-def sightings(z: Array) -> Sightings:
+def sightings(z: Array) -> Detections:
     range_m, azimuth_rad = z.reshape(-1, 2).T
     points = plain_points(range_m, azimuth_rad, np.r_[20], np.r_[20])
     first = offsets([z.shape[1]] * len(z))
-    return Sightings(points, first, np.zeros((len(z), 2), np.float32), np.full(len(z), DT_S))
+    return Detections(points, first, np.zeros((len(z), 2), np.float32), np.full(len(z), DT_S))
 
 
-def follow(seen: Sightings) -> Array:
+def follow(detections: Detections) -> Array:
     """REPORTs of all frames, from one call that also clusters, gates, assigns and confirms."""
-    starts, stops = np.array([[0], [len(seen.dt_s)]])
-    return Trackers(1).advance(seen, starts, stops, SETTINGS.vector()).reports
+    starts, stops = np.array([[0], [len(detections.dt_s)]])
+    return Trackers(1).advance(detections, starts, stops, SETTINGS.vector()).reports
 
 
-def follow_by_frame(seen: Sightings) -> Array:
+def follow_by_frame(detections: Detections) -> Array:
     """The last frame's REPORTs, from one such call for each frame."""
     trackers, settings = Trackers(1), SETTINGS.vector()
-    for start, stop in pairwise(np.arange(len(seen.first))[:, None]):
-        tracked = trackers.advance(seen, start, stop, settings)
+    for start, stop in pairwise(np.arange(len(detections.first))[:, None]):
+        tracked = trackers.advance(detections, start, stop, settings)
     return tracked.reports
 
 
@@ -63,8 +63,8 @@ def rows() -> list[Row]:
     """Three people pace to and fro, 1.5 m apart."""
     people = np.arange(3)
     z = measure(np.sin(0.5 * DT_S * np.arange(FRAMES)[:, None] + people), 1.5 * (1 + people))
-    seen = sightings(z)
-    ours_s, reports = best_time(lambda: follow(seen))
+    detections = sightings(z)
+    ours_s, reports = best_time(lambda: follow(detections))
 
     def distance_m(frame: int, theirs: Array) -> float:
         ours = reports[reports["frame"] == frame]
@@ -86,7 +86,7 @@ def rows() -> list[Row]:
         found.append(Row(JOB, peer, ours_s / FRAMES, peer_s / UKF_FRAMES))
     peer_s, theirs = ask_peer("tracking.norfair_rs", z=z)
     check(distance_m(FRAMES - 1, theirs) < 0.2, "norfair-rs follows other people")
-    single_s, last = best_time(lambda: follow_by_frame(seen))
+    single_s, last = best_time(lambda: follow_by_frame(detections))
     check(np.array_equal(last, reports[-3:]), "single frames give other tracks than a batch")
     return [
         *found,

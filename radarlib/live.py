@@ -17,17 +17,17 @@ from threadpoolctl import ThreadpoolController
 
 from radarlib.agents.ood import ood_score
 from radarlib.agents.policy import Policy
-from radarlib.agents.view import running_mean
 from radarlib.base import Array, InputError
-from radarlib.dsp.front import CaponFront
+from radarlib.core.detections import Detections, time_steps
+from radarlib.core.mounting import Mounting
+from radarlib.core.sensor import Sensor
+from radarlib.dsp.smoothing import running_mean
 from radarlib.files.frames import to_codes
 from radarlib.files.settings import read_sensor
 from radarlib.files.tables import never_falling
-from radarlib.health import Health
 from radarlib.model import Model, load_model
-from radarlib.mounting import Mounting
-from radarlib.sensor import Sensor
-from radarlib.sightings import FrontEnd, Sightings, time_steps
+from radarlib.sources.health import Health
+from radarlib.tracking.reliability import Reliability
 from radarlib.tracking.tracker import Tracked
 
 
@@ -89,19 +89,6 @@ def _array(values: ArrayLike) -> Array:
         raise InputError("the rows of the given array differ in length") from None
 
 
-def front_end(model: Model, sensor: Sensor) -> FrontEnd:
-    if sensor.chirps < 2:
-        raise InputError(
-            "num_chirps_per_frame is 1, but one chirp a frame cannot be tracked: "
-            "people are told from furniture by the change between a frame's chirps"
-        )
-    if model.description.images:
-        return CaponFront(sensor, model.description.images)
-    from radarlib.learned.front import LearnedFront  # the paper's trackers start sooner without it
-
-    return LearnedFront(sensor, model.description.detector or {}, model.arrays)
-
-
 class Tracker:
     """Follows the people in front of one sensor.
 
@@ -138,12 +125,10 @@ class Tracker:
     def reset(self) -> None:
         """Forget everything: the next frame is frame 0."""
         described, period_s = self.model.description, np.r_[self.sensor.frame_period_s]
-        self._front = front_end(self.model, self.sensor)
-        self._follower = self.model.follower(period_s)
+        self._detector = self.model.detector(self.sensor)
+        self._controller = self.model.controller(period_s)
         self._reliability = None
         if described.reliability is not None:
-            from radarlib.learned.reliability import Reliability
-
             self._reliability = Reliability(described.reliability, self.model.arrays)
         self._score_carry = np.zeros(2)
         self._health = Health(self.sensor)
@@ -182,9 +167,9 @@ class Tracker:
         dt_s = time_steps(times_s, self._previous_s, self.sensor.frame_period_s)
         rows = np.empty(len(codes), FRAME_ROW)
         with _blas().limit(limits=1):
-            seen = self._front(self._health.screen(codes, dt_s), dt_s)
-            tracked = self._follower.track(seen, np.array([0, len(codes)]))
-            for name, column in zip(RELIABILITY, self._judge(seen, tracked), strict=True):
+            detections = self._detector(self._health.screen(codes, dt_s), dt_s)
+            tracked = self._controller.track(detections, np.array([0, len(codes)]))
+            for name, column in zip(RELIABILITY, self._judge(detections, tracked), strict=True):
                 rows[name] = column
         rows["frame"] = self._done + np.arange(len(codes))
         rows["time_s"], rows["count"] = times_s, tracked.counts
@@ -220,15 +205,17 @@ class Tracker:
         self._first_s = first_s
         return steady_s
 
-    def _judge(self, seen: Sightings, tracked: Tracked) -> tuple[ArrayLike, ArrayLike, ArrayLike]:
+    def _judge(
+        self, detections: Detections, tracked: Tracked
+    ) -> tuple[ArrayLike, ArrayLike, ArrayLike]:
         """The columns of RELIABILITY, NaN where this tracker has no estimate."""
-        flag, starts = self.model.description.flag, np.array([0, len(seen.dt_s)])
+        flag, starts = self.model.description.flag, np.array([0, len(detections.dt_s)])
         if self._reliability is not None:
-            return self._reliability(seen, tracked)
-        if not isinstance(self._follower, Policy) or flag is None:
+            return self._reliability(detections, tracked)
+        if not isinstance(self._controller, Policy) or flag is None:
             return np.nan, np.nan, np.nan
-        score = ood_score(self._follower.values(tracked), flag.score)[:, None]
-        score = running_mean(score, seen.dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
+        score = ood_score(self._controller.values(tracked), flag.score)[:, None]
+        score = running_mean(score, detections.dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
         # A blank frame is unfamiliar to the critic too, but it is no crowd.
         return score, (score > flag.threshold) & (tracked.counts > 0), np.nan
 

@@ -14,8 +14,15 @@ from pydantic import ValidationError, model_validator
 from radarlib.agents.ood import Flag
 from radarlib.agents.policy import Policy, PolicyConfig
 from radarlib.base import Array, Config, InputError, explain
+from radarlib.core.detections import Detector
+from radarlib.core.sensor import Sensor
+from radarlib.detection.capon import CaponDetector
+from radarlib.detection.neural.config import DetectorConfig
+from radarlib.detection.neural.detector import NeuralDetector
+from radarlib.detection.neural.network import weight_shapes
 from radarlib.dsp.config import ImageConfig
-from radarlib.tracking.scenes import Scenes
+from radarlib.evaluation.sequences import Sequences
+from radarlib.tracking.reliability import ReliabilityConfig
 from radarlib.tracking.settings import Ranges, Settings
 from radarlib.tracking.tracker import FixedSettings, Tracked
 
@@ -25,16 +32,16 @@ MAX_BYTES = 2**28  # of a tracker's arrays, unpacked
 
 
 class Description(Config):
-    """A front end (`images` or `detector`), the tracker's settings, and what may sit on top."""
+    """A detector (`images` or `detector`), the tracker's settings, and what may sit on top."""
 
     format: int = FORMAT
     images: ImageConfig | None = None
-    detector: dict[str, Any] | None = None  # read by radarlib.learned
+    detector: DetectorConfig | None = None
     settings: Settings
     ranges: Ranges | None = None  # the settings that tuning may change
     policy: PolicyConfig | None = None
     flag: Flag | None = None
-    reliability: dict[str, Any] | None = None  # read by radarlib.learned
+    reliability: ReliabilityConfig | None = None
     validation_reward: float | None = None  # the shipped tracker with the best is the default
 
     @model_validator(mode="after")
@@ -43,7 +50,15 @@ class Description(Config):
             raise ValueError("a tracker has either images or a detector")
         if self.flag and not self.policy:
             raise ValueError("a flag needs a policy")
+        if self.reliability and not self.detector:
+            raise ValueError("reliability needs the neural detector, not images")
         return self
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """The arrays that the detector and the reliability head need."""
+        shapes = weight_shapes(self.detector.width) if self.detector else {}
+        return shapes | (self.reliability.shapes if self.reliability else {})
 
 
 @dataclass(frozen=True)
@@ -51,18 +66,35 @@ class Model:
     description: Description
     arrays: Mapping[str, Array] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        for name, shape in self.description.shapes.items():
+            if name not in self.arrays or self.arrays[name].shape != shape:
+                raise InputError(f"it has no array {name} of shape {shape}")
+
+    def detector(self, sensor: Sensor) -> Detector:
+        """A new detector for one recording."""
+        if sensor.chirps < 2:
+            raise InputError(
+                "num_chirps_per_frame is 1, but one chirp a frame cannot be tracked: "
+                "people are told from furniture by the change between a frame's chirps"
+            )
+        if self.description.detector:
+            return NeuralDetector(sensor, self.description.detector, self.arrays)
+        assert self.description.images
+        return CaponDetector(sensor, self.description.images)
+
     def changed(self, **changes: Any) -> "Model":
         return Model(Description(**dict(self.description) | changes), self.arrays)
 
-    def follower(self, period_s: Array) -> Policy | FixedSettings:
+    def controller(self, period_s: Array) -> Policy | FixedSettings:
         """What tracks recordings with these frame periods (recording,): the agent, if any."""
         described = self.description
         if described.policy is None:
             return FixedSettings(described.settings, len(period_s))
         return Policy(described.policy, described.settings, self.arrays, period_s)
 
-    def track(self, scenes: Scenes) -> Tracked:
-        return self.follower(scenes.period_s).track(scenes.seen, scenes.starts)
+    def track(self, sequences: Sequences) -> Tracked:
+        return self.controller(sequences.period_s).track(sequences.detections, sequences.starts)
 
     def packed(self) -> dict[str, Array]:
         text = self.description.model_dump_json(indent=1, exclude_none=True)

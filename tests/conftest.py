@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from radarlib.commands.common import PAPER_SENSOR
+from radarlib.cli.common import PAPER_SENSOR
+from radarlib.core.detections import Detections, offsets, plain_points
 from radarlib.dsp.config import ImageConfig
+from radarlib.evaluation.sequences import Sequences
 from radarlib.pipeline.params import read_yaml
-from radarlib.sightings import Sightings, offsets, plain_points
-from radarlib.tracking.scenes import Scenes
 from radarlib.tracking.settings import ActionSpace, Settings
 
 ROOT = Path(__file__).parents[1]
@@ -57,7 +57,7 @@ def space(params, textbook):
 
 
 @pytest.fixture(scope="session")
-def scenes_of():
+def sequences_of():
     """Make one recording's Scenes from detections and true positions, each (frame, person, 2)."""
 
     def make(detected, truth=None, dt_s=0.1, score_db=30.0, features=None, room=0):
@@ -68,8 +68,8 @@ def scenes_of():
         points = plain_points(np.hypot(x, y), np.arctan2(x, y), scores, np.full(len(x), 40.0))
         features = np.zeros((frames, 2)) if features is None else features
         steps = np.broadcast_to(dt_s, frames).astype(float)
-        seen = Sightings(points, offsets(there.sum(axis=1)), features.astype("f4"), steps)
+        detections = Detections(points, offsets(there.sum(axis=1)), features.astype("f4"), steps)
         truth = np.asarray(detected if truth is None else truth, dtype="f4")
-        return Scenes(seen, truth, offsets([frames]), np.r_[room], np.r_[0.1])
+        return Sequences(detections, truth, offsets([frames]), np.r_[room], np.r_[0.1])
 
     return make

@@ -6,19 +6,19 @@ import pytest
 
 SCRIPT = """
 import hashlib
-from radarlib.commands.common import PAPER_SENSOR as sensor
+from radarlib.cli.common import PAPER_SENSOR as sensor
 from radarlib.live import front_end
 from radarlib.model import load_model
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.rooms import random_room
 from radarlib.simulate.scene import simulate
-from radarlib.tracking.scenes import Scenes
+from radarlib.evaluation.sequences import Scenes
 
 config = SimulatorConfig()
 recording = simulate(sensor, random_room(0, config, 5), 3, 300, 0, config)
 arrays = [recording.frames[:]]
 for model in map(load_model, ["meta-rl", "learned"]):
-    scenes = Scenes.of(recording, front_end(model, sensor))
+    scenes = Sequences.of(recording, front_end(model, sensor))
     arrays += [scenes.seen.points, scenes.seen.features, scenes.score(model.track(scenes))]
 print(*(hashlib.sha256(array.tobytes()).hexdigest() for array in arrays))
 """

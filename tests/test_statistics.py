@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from radarlib.statistics import Estimate, bootstrap, verdict
+from radarlib.evaluation.intervals import Estimate, bootstrap, verdict
 
 
 def test_the_interval_of_a_ratio_equals_scipys():

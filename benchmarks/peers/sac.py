@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from benchmarks.race import CHECK_ROUNDS, Actor, Course
 from radarlib.agents.environment import TrackingEnvs
-from radarlib.tracking.scenes import Scenes
+from radarlib.evaluation.sequences import Sequences
 
 
 class Batched(VecEnv):
@@ -47,10 +47,10 @@ class Batched(VecEnv):
 def _race(algorithm: Any, course: Course, seed: int) -> tuple[float, NDArray]:
     sac, schedule, hidden = course.agent.sac, course.agent.schedule, course.agent.network.hidden
 
-    def training(scenes: Scenes) -> Iterator[Actor]:
-        rooms = len(set(scenes.room))
-        pools = [np.arange(len(scenes.room))] * (rooms * schedule.environments)
-        envs = TrackingEnvs(scenes, course.space, course.agent.view, pools)
+    def training(sequences: Sequences) -> Iterator[Actor]:
+        rooms = len(set(sequences.room))
+        pools = [np.arange(len(sequences.room))] * (rooms * schedule.environments)
+        envs = TrackingEnvs(sequences, course.space, course.agent.view, pools)
         model = algorithm(
             "MlpPolicy",
             Batched(envs, schedule.reward_scale),

@@ -1,1 +1,1 @@
-"""Learning agents. Only the modules that train import TensorFlow."""
+"""The paper's agents: environment, SAC, meta-updates, the trained policy and its OOD score."""

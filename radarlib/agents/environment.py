@@ -12,11 +12,11 @@ import numpy as np
 from gymnasium.vector.utils import batch_space
 
 from radarlib.agents.config import ViewConfig
-from radarlib.agents.view import View, whole_frames
+from radarlib.agents.observation import Observer, whole_frames
 from radarlib.base import Array
-from radarlib.sightings import offsets
-from radarlib.tracking.metrics import score_frames
-from radarlib.tracking.scenes import Scenes
+from radarlib.core.detections import offsets
+from radarlib.evaluation.metrics import score_frames
+from radarlib.evaluation.sequences import Sequences
 from radarlib.tracking.settings import ActionSpace
 from radarlib.tracking.tracker import Trackers
 
@@ -30,13 +30,13 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
     metadata = {"autoreset_mode": gym.vector.AutoresetMode.SAME_STEP}  # noqa: RUF012
 
     def __init__(
-        self, scenes: Scenes, space: ActionSpace, view: ViewConfig, pools: Sequence[Array]
+        self, sequences: Sequences, space: ActionSpace, view: ViewConfig, pools: Sequence[Array]
     ) -> None:
         self.num_envs = len(pools)
-        self._scenes, self._space, self._pools = scenes, space, pools
-        self._view = View(view, scenes.seen.features.shape[1])
-        self._view.look(scenes.seen, scenes.starts)
-        self._hold_frames = whole_frames(view.hold_s, scenes.period_s)
+        self._sequences, self._space, self._pools = sequences, space, pools
+        self._view = Observer(view, sequences.detections.features.shape[1])
+        self._view.look(sequences.detections, sequences.starts)
+        self._hold_frames = whole_frames(view.hold_s, sequences.period_s)
         self._trackers = Trackers(self.num_envs)
         self._recording = np.zeros(self.num_envs, np.int64)
         self._frame = np.zeros(self.num_envs, np.int64)
@@ -49,14 +49,14 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def _observe(self) -> Array:
-        last = self._scenes.starts[self._recording + 1] - 1
+        last = self._sequences.starts[self._recording + 1] - 1
         return self._view.observe(np.minimum(self._frame, last), self._trackers.state)
 
     def _begin(self, which: Array) -> None:
         for i in which:
             self._recording[i] = self._pools[i][self.np_random.integers(len(self._pools[i]))]
         # Skipping part of a hold lets the agent act on every frame, not on the same few.
-        recordings, starts = self._recording[which], self._scenes.starts
+        recordings, starts = self._recording[which], self._sequences.starts
         hold = self._hold_frames[recordings]
         skipped = self.np_random.integers(np.minimum(hold, np.diff(starts)[recordings]))
         self._frame[which] = starts[recordings] + skipped
@@ -68,11 +68,13 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
         return self._observe(), {}
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
-        scenes, starts = self._scenes, self._frame
-        ends = scenes.starts[self._recording + 1]
+        sequences, starts = self._sequences, self._frame
+        ends = sequences.starts[self._recording + 1]
         stops = np.minimum(starts + self._hold_frames[self._recording], ends)
-        tracked = self._trackers.advance(scenes.seen, starts, stops, self._space.vectors(actions))
-        truth, bounds = scenes.truth[tracked.frames], offsets(stops - starts)
+        tracked = self._trackers.advance(
+            sequences.detections, starts, stops, self._space.vectors(actions)
+        )
+        truth, bounds = sequences.truth[tracked.frames], offsets(stops - starts)
         scores = score_frames(tracked.reports, tracked.counts, truth, bounds, True)
         reward = np.add.reduceat(scores["reward"], bounds[:-1]) / (stops - starts)
         self._frame, truncated, info = stops, stops == ends, {}
@@ -85,8 +87,8 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
 class TrackingEnv(gym.Env[Any, Any]):
     """One environment over all recordings of `scenes`."""
 
-    def __init__(self, scenes: Scenes, space: ActionSpace, view: ViewConfig) -> None:
-        self._envs = TrackingEnvs(scenes, space, view, [np.arange(len(scenes.room))])
+    def __init__(self, sequences: Sequences, space: ActionSpace, view: ViewConfig) -> None:
+        self._envs = TrackingEnvs(sequences, space, view, [np.arange(len(sequences.room))])
         self.observation_space = self._envs.single_observation_space
         self.action_space = self._envs.single_action_space
 

@@ -6,12 +6,13 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from radarlib.agents.backend import tf
 from radarlib.agents.config import NetworkConfig, SacConfig, ScheduleConfig
-from radarlib.agents.networks import LAST_LAYER_GAIN, Networks, initial_weights, unflatten
-from radarlib.agents.optimise import adam_start
+from radarlib.agents.networks import LAST_LAYER_GAIN, Networks, initial_weights
 from radarlib.agents.sac import Learner, compiled_updates
 from radarlib.base import Array
+from radarlib.nn.backend import tf
+from radarlib.nn.ops import NUMPY, unflatten
+from radarlib.nn.optimisers import adam_start
 
 NOISE_POOL_BATCHES = 16
 LAST_DECAY = 0.05  # the learning rates fall linearly to this share
@@ -42,11 +43,11 @@ class Buffers:
 def _start(networks: Networks, rng: np.random.Generator, first_action: Array | None) -> Learner:
     actor = initial_weights(networks.actor_shapes, rng, LAST_LAYER_GAIN)
     if first_action is not None:
-        bias = unflatten(np, actor, networks.actor_shapes)[-1]  # a view of `actor`
+        bias = unflatten(NUMPY, actor, networks.actor_shapes)[-1]  # a view of `actor`
         bias[0, : networks.actions] = np.arctanh(np.clip(first_action, -0.95, 0.95))
     weights = initial_weights(networks.critic_shapes, rng, LAST_LAYER_GAIN)
     # Actions move the reward far less than scenes do, so the actor would chase a random slope.
-    unflatten(np, weights, networks.critic_shapes)[0][networks.observations :] = 0
+    unflatten(NUMPY, weights, networks.critic_shapes)[0][networks.observations :] = 0
     critic = tf.constant(weights)
     prior = tf.constant(initial_weights(networks.critic_shapes, rng, 1.0))
     return Learner(adam_start(tf.constant(actor)), adam_start(critic), critic, prior)
@@ -76,10 +77,10 @@ def meta_train(
 
     def roll_out(steps: int) -> None:
         nonlocal observation
-        layers = unflatten(np, learner.actor.weights.numpy(), networks.actor_shapes)
+        layers = unflatten(NUMPY, learner.actor.weights.numpy(), networks.actor_shapes)
         for _ in range(steps):
             noise = normal(envs.num_envs, network.embedding)
-            mean, log_std = networks.actor(np, layers, observation, noise)
+            mean, log_std = networks.actor(NUMPY, layers, observation, noise)
             action = np.tanh(mean + np.exp(log_std) * normal(*mean.shape))
             following, reward, terminated, truncated, info = envs.step(action)
             after, done = following.copy(), terminated | truncated

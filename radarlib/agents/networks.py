@@ -1,19 +1,17 @@
 """The actor and the bootstrap critic, written once for NumPy (tracking) and TensorFlow (training).
 
-A network is a list of weights and biases, stored as one flat vector. `xp` is `numpy` or
-`tensorflow`, whichever the arrays belong to.
+A network is a list of weights and biases, stored as one flat vector.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from radarlib.agents.config import NetworkConfig
 from radarlib.base import Array
+from radarlib.nn.ops import Ops, Tensor
 
-Tensor = Any
 Shapes = list[tuple[int, ...]]
 LOG_STD_RANGE = (-4.0, 0.5)
 ACTION_GAIN = 3.0  # actions move the reward little, so the critic is made to heed them
@@ -44,37 +42,33 @@ class Networks:
         return self._shapes(inputs, (self.config.heads,), self.config.head_hidden, 1)
 
     def _embed(
-        self, xp: Any, layers: Sequence[Tensor], inputs: Tensor, noise: Tensor | None
+        self, ops: Ops, layers: Sequence[Tensor], inputs: Tensor, noise: Tensor | None
     ) -> Tensor:
         """x + z, where z = mean + deviation * noise is a draw from the image's context prior."""
-        x = _relu(xp, _relu(xp, inputs @ layers[0] + layers[1]) @ layers[2] + layers[3])
+        x = ops.relu(ops.relu(inputs @ layers[0] + layers[1]) @ layers[2] + layers[3])
         if noise is None or self.config.prior != "context":
             return x
         return x + inputs[:, 0:1] + inputs[:, 1:2] * noise
 
     def actor(
-        self, xp: Any, layers: Sequence[Tensor], observation: Tensor, noise: Tensor
+        self, ops: Ops, layers: Sequence[Tensor], observation: Tensor, noise: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The mean and log deviation (batch, action) before the tanh. noise: (batch, embedding)."""
-        out = _head(xp, layers, self._embed(xp, layers, observation, noise))
+        out = _head(ops, layers, self._embed(ops, layers, observation, noise))
         low, high = LOG_STD_RANGE
-        log_std = low + (high - low) * (xp.tanh(out[:, self.actions :] + 0.5) + 1) / 2
+        log_std = low + (high - low) * (ops.tanh(out[:, self.actions :] + 0.5) + 1) / 2
         return out[:, : self.actions], log_std
 
     def critic(
-        self, xp: Any, layers: Sequence[Tensor], observation: Tensor, action: Tensor, noise: Tensor
+        self, ops: Ops, layers: Sequence[Tensor], observation: Tensor, action: Tensor, noise: Tensor
     ) -> Tensor:
         """Algorithm 1, lines 11-13: Q (head, batch). noise: (head, batch, embedding)."""
-        inputs = xp.concat([observation, ACTION_GAIN * action], axis=1)
-        return _head(xp, layers, self._embed(xp, layers, inputs, noise))[:, :, 0]
+        inputs = ops.concat([observation, ACTION_GAIN * action], 1)
+        return _head(ops, layers, self._embed(ops, layers, inputs, noise))[:, :, 0]
 
 
-def _relu(xp: Any, x: Tensor) -> Tensor:
-    return np.maximum(x, 0) if xp is np else xp.nn.relu(x)
-
-
-def _head(xp: Any, layers: Sequence[Tensor], x: Tensor) -> Tensor:
-    return _relu(xp, x @ layers[4] + layers[5]) @ layers[6] + layers[7]
+def _head(ops: Ops, layers: Sequence[Tensor], x: Tensor) -> Tensor:
+    return ops.relu(x @ layers[4] + layers[5]) @ layers[6] + layers[7]
 
 
 def initial_weights(shapes: Shapes, rng: np.random.Generator, last_gain: float) -> Array:
@@ -84,11 +78,3 @@ def initial_weights(shapes: Shapes, rng: np.random.Generator, last_gain: float) 
         bias[:] = 0
     layers[-2] *= last_gain
     return np.concatenate([layer.ravel() for layer in layers]).astype(np.float32)
-
-
-def unflatten(xp: Any, weights: Tensor, shapes: Shapes) -> list[Tensor]:
-    sizes = [int(np.prod(shape)) for shape in shapes]
-    if weights.shape != (sum(sizes),):
-        raise ValueError(f"the network has {sum(sizes)} weights, not {tuple(weights.shape)}")
-    parts = xp.split(weights, np.cumsum(sizes)[:-1] if xp is np else sizes)
-    return [xp.reshape(part, shape) for part, shape in zip(parts, shapes, strict=True)]

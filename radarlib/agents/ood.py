@@ -14,16 +14,9 @@ def ood_score(values: Array, kind: Score) -> Array:
     return values.std(axis=1) if kind == "head spread" else -values.mean(axis=1)
 
 
-def threshold(in_distribution: Array, alpha: float) -> float:
+def threshold(in_distribution: Array, alpha: Array | float) -> Array:
     """Eq. 7: c = mean + alpha * deviation of the score on training data. Above c is OOD."""
-    return float(in_distribution.mean() + alpha * in_distribution.std())
-
-
-def f1_score(crowded: Array, flagged: Array) -> float:
-    """For boolean arrays (frame,). NaN if no frame is crowded."""
-    if not crowded.any():
-        return float("nan")
-    return float(2 * (crowded & flagged).sum() / (crowded.sum() + flagged.sum()))
+    return in_distribution.mean() + alpha * in_distribution.std()
 
 
 class Flag(Config):

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from radarlib.agents.config import NetworkConfig, ViewConfig
-from radarlib.agents.networks import Networks, unflatten
-from radarlib.agents.view import View, whole_frames
+from radarlib.agents.networks import Networks
+from radarlib.agents.observation import Observer, whole_frames
 from radarlib.base import Array, Config
-from radarlib.sightings import Sightings
-from radarlib.tracking.scenes import Scenes
+from radarlib.core.detections import Detections
+from radarlib.evaluation.sequences import Sequences
+from radarlib.nn.ops import NUMPY, unflatten
 from radarlib.tracking.settings import ActionSpace, Ranges, Settings
 from radarlib.tracking.tracker import Tracked, Trackers
 
@@ -38,47 +39,51 @@ class Policy:
     ) -> None:
         self.space = ActionSpace(base=base, ranges=config.ranges)
         self._networks = Networks(config.network, config.observations, len(config.ranges))
-        self._actor = unflatten(np, arrays["actor"], self._networks.actor_shapes)
+        self._actor = unflatten(NUMPY, arrays["actor"], self._networks.actor_shapes)
         self._arrays, self._features = arrays, config.features
-        self._view = View(config.view, config.features)
+        self._view = Observer(config.view, config.features)
         self._hold_frames = whole_frames(config.view.decide_s, period_s)
         self._trackers = Trackers(len(period_s))
 
     def act(self, observation: Array) -> Array:
-        return np.tanh(self._networks.actor(np, self._actor, observation, 0.0)[0])
+        return np.tanh(self._networks.actor(NUMPY, self._actor, observation, 0.0)[0])
 
-    def track(self, seen: Sightings, starts: Array) -> Tracked:
+    def track(self, detections: Detections, starts: Array) -> Tracked:
         """Track the recordings that begin at `starts` (recording + 1,)."""
-        if seen.features.shape[1] != self._features:  # compiled code checks no bounds
+        if detections.features.shape[1] != self._features:  # compiled code checks no bounds
             raise ValueError("the policy expects other features")
 
         def choose(frames: Array, states: Array) -> Array:
             return self.space.vectors(self.act(self._view.observe(frames, states)))
 
-        self._view.look(seen, starts)
-        return self._trackers.follow(seen, starts[:-1], starts[1:], choose, self._hold_frames)
+        self._view.look(detections, starts)
+        return self._trackers.follow(detections, starts[:-1], starts[1:], choose, self._hold_frames)
 
     def values(self, tracked: Tracked) -> Array:
         """Each head's Q for the agent's own action, in the frames just tracked: (frame, head)."""
         networks, noise, parts = self._networks, self._arrays["noise"][:, None], []
         names = ["critic", "prior"] if networks.config.prior == "random" else ["critic"]
-        critics = [unflatten(np, self._arrays[name], networks.critic_shapes) for name in names]
+        critics = [unflatten(NUMPY, self._arrays[name], networks.critic_shapes) for name in names]
         for start in range(0, len(tracked.frames), CHUNK_FRAMES):
             chunk = slice(start, start + CHUNK_FRAMES)
             observation = self._view.observe(tracked.frames[chunk], tracked.states[chunk])
             action = self.act(observation)
-            q = [networks.critic(np, layers, observation, action, noise) for layers in critics]
+            q = [networks.critic(NUMPY, layers, observation, action, noise) for layers in critics]
             parts.append(np.sum(q, axis=0).T)
         return np.concatenate(parts)
 
 
-def track_scenes(
-    config: PolicyConfig, base: Settings, arrays: Mapping[str, Array], scenes: Scenes
+def track_sequences(
+    config: PolicyConfig, base: Settings, arrays: Mapping[str, Array], sequences: Sequences
 ) -> Tracked:
-    return Policy(config, base, arrays, scenes.period_s).track(scenes.seen, scenes.starts)
+    return Policy(config, base, arrays, sequences.period_s).track(
+        sequences.detections, sequences.starts
+    )
 
 
-def mean_rewards(config: PolicyConfig, base: Settings, actors: Array, scenes: Scenes) -> Array:
+def mean_rewards(
+    config: PolicyConfig, base: Settings, actors: Array, sequences: Sequences
+) -> Array:
     """(actor,) for the flat weights `actors` (actor, weight)."""
-    tracked = (track_scenes(config, base, {"actor": actor}, scenes) for actor in actors)
-    return np.array([scenes.mean_reward(each) for each in tracked])
+    tracked = (track_sequences(config, base, {"actor": actor}, sequences) for actor in actors)
+    return np.array([sequences.mean_reward(each) for each in tracked])

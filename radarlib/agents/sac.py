@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from radarlib.agents.backend import tf
 from radarlib.agents.config import SacConfig
-from radarlib.agents.networks import Networks, unflatten
-from radarlib.agents.optimise import (
+from radarlib.agents.networks import Networks
+from radarlib.nn.backend import TENSORFLOW, tf
+from radarlib.nn.ops import unflatten
+from radarlib.nn.optimisers import (
     Adam,
     Loss,
     adam_step,
@@ -50,8 +51,8 @@ def sample_action(
     networks: Networks, actor: tf.Tensor, observation: tf.Tensor, batch: Batch
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """A tanh-squashed Gaussian action and its log density."""
-    layers = unflatten(tf, actor, networks.actor_shapes)
-    mean, log_std = networks.actor(tf, layers, observation, batch.context_noise[-1])
+    layers = unflatten(TENSORFLOW, actor, networks.actor_shapes)
+    mean, log_std = networks.actor(TENSORFLOW, layers, observation, batch.context_noise[-1])
     raw = mean + tf.exp(log_std) * batch.action_noise
     log_gauss = -(batch.action_noise**2 + np.log(2 * np.pi)) / 2 - log_std
     log_slope = 2 * (np.log(2) - raw - tf.nn.softplus(-2 * raw))  # of tanh, without cancellation
@@ -70,8 +71,10 @@ class Losses:
         """(head, batch)"""
         networks, noise = self.networks, batch.context_noise[:-1]
         summed = [critic, self.learner.prior] if networks.config.prior == "random" else [critic]
-        layers = [unflatten(tf, weights, networks.critic_shapes) for weights in summed]
-        return tf.add_n([networks.critic(tf, each, observation, action, noise) for each in layers])
+        layers = [unflatten(TENSORFLOW, weights, networks.critic_shapes) for weights in summed]
+        return tf.add_n(
+            [networks.critic(TENSORFLOW, each, observation, action, noise) for each in layers]
+        )
 
     def critic(self, batch: Batch) -> Loss:
         """Eq. 6, averaged over the active heads. Each bootstraps from its own target."""
@@ -128,10 +131,10 @@ def update(
     losses, size = Losses(networks, config, learner), batch.reward.shape[0] // tasks
 
     def improved(state: Adam, loss: Callable[[Batch], Loss], rate: tf.Tensor | float) -> Adam:
-        slope = meta_gradient(
+        grad = meta_gradient(
             lambda rows: loss(batch.rows(rows)), state.weights, config, tasks, size
         )
-        return adam_step(state, slope, rate * decay)
+        return adam_step(state, grad, rate * decay)
 
     critic = improved(learner.critic, losses.critic, config.learning_rate)
     # The actor starts slowly, or it would run after the errors of an untrained critic.

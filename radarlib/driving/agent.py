@@ -2,12 +2,12 @@
 
 from functools import cache
 
-from radarlib.agents.backend import tf
-from radarlib.agents.optimise import Adam, adam_step, gradient, maml_gradient
 from radarlib.driving.config import Agent, Camera
 from radarlib.driving.network import forward, layout, logits, unpack
 from radarlib.driving.rollout import Rollout
 from radarlib.driving.tasks import ACTIONS
+from radarlib.nn.backend import TENSORFLOW, tf
+from radarlib.nn.optimisers import Adam, adam_step, gradient, maml_gradient
 
 
 def td_errors(
@@ -45,12 +45,12 @@ class Learner:
         Without a controller V is zero, and the TD error is the plain return.
         """
         agent, dtype = self.agent, weights.dtype
-        policy, controller = unpack(tf, weights, self.shapes)
+        policy, controller = unpack(TENSORFLOW, weights, self.shapes)
         inputs = tf.cast(rollout.pixels, dtype), tf.cast(rollout.state, dtype)
-        log_pi = tf.nn.log_softmax(logits(tf, policy, *inputs)[:, :-1])
+        log_pi = tf.nn.log_softmax(logits(TENSORFLOW, policy, *inputs)[:, :-1])
         value = tf.zeros_like(inputs[1][..., 0])
         if agent.controller:
-            value = forward(tf, controller, *inputs)[..., 0]
+            value = forward(TENSORFLOW, controller, *inputs)[..., 0]
         reward, fixed = agent.reward_scale * tf.cast(rollout.reward, dtype), tf.stop_gradient(value)
         delta = td_errors(reward, fixed, rollout.terminated, rollout.restarted, agent.discount)
         log_taken = tf.reduce_sum(log_pi * tf.one_hot(rollout.action, ACTIONS, dtype=dtype), -1)
@@ -69,32 +69,32 @@ class Learner:
         first_order: bool,
     ) -> tf.Tensor:
         """The gradient (1, n) of the mean query loss after each car's step of `rates` (cars,)."""
-        slopes = maml_gradient(
+        grads = maml_gradient(
             lambda w: tf.reduce_sum(rates * self.losses(w, support)),
             lambda w: tf.reduce_sum(self.losses(w, query)),
             tf.tile(weights, (rates.shape[0], 1)),
             1.0,
             first_order,
         )
-        return tf.reduce_mean(slopes, axis=0, keepdims=True)
+        return tf.reduce_mean(grads, axis=0, keepdims=True)
 
-    def _shrinkage(self, slopes: tf.Tensor) -> tf.Tensor:
+    def _shrinkage(self, grads: tf.Tensor) -> tf.Tensor:
         """What brings each row of `slopes` within the largest norm allowed: (rows,)."""
         limit = self.agent.max_gradient_norm
-        return limit / tf.maximum(tf.norm(slopes, axis=1), limit)
+        return limit / tf.maximum(tf.norm(grads, axis=1), limit)
 
     def _adapt(
         self, weights: tf.Tensor, rollout: Rollout, rate: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The inner loop: each car's weights after one step, and its rate after clipping."""
         own = tf.broadcast_to(weights, (rollout.action.shape[0], weights.shape[1]))
-        slopes = gradient(lambda w: tf.reduce_sum(self.losses(w, rollout)), own)
-        rates = rate * self._shrinkage(slopes)
-        return own - rates[:, None] * slopes, rates
+        grads = gradient(lambda w: tf.reduce_sum(self.losses(w, rollout)), own)
+        rates = rate * self._shrinkage(grads)
+        return own - rates[:, None] * grads, rates
 
     def _pretrain(self, state: Adam, rollout: Rollout, rate: tf.Tensor) -> Adam:
-        slope = gradient(lambda w: tf.reduce_mean(self.losses(w, rollout)), state.weights)
-        return adam_step(state, slope * self._shrinkage(slope), rate)
+        grad = gradient(lambda w: tf.reduce_mean(self.losses(w, rollout)), state.weights)
+        return adam_step(state, grad * self._shrinkage(grad), rate)
 
     def _meta_train(
         self,
@@ -106,8 +106,8 @@ class Learner:
         first_order: bool,
     ) -> Adam:
         """The outer loop."""
-        slope = self.meta_gradient(state.weights, support, query, inner_rates, first_order)
-        return adam_step(state, slope * self._shrinkage(slope), rate)
+        grad = self.meta_gradient(state.weights, support, query, inner_rates, first_order)
+        return adam_step(state, grad * self._shrinkage(grad), rate)
 
 
 @cache

@@ -5,8 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from radarlib.agents.backend import tf
-from radarlib.agents.optimise import adam_start
 from radarlib.base import Array
 from radarlib.driving.agent import shared_learner
 from radarlib.driving.config import Agent, Evaluation, Split, Training, World
@@ -14,6 +12,8 @@ from radarlib.driving.network import initial_weights, layout
 from radarlib.driving.rollout import Fleet, drive_routes, policy_driver
 from radarlib.driving.tasks import Task, draw_tasks
 from radarlib.driving.worlds import open_world
+from radarlib.nn.backend import tf
+from radarlib.nn.optimisers import adam_start
 
 Start = Literal["meta", "pretrained", "random"]
 # Separate random streams, so that no stage meets the tasks or routes of another.

@@ -6,16 +6,15 @@ product on patches. Written so, every task in a batch can have weights of its ow
 code runs in TensorFlow for learning and in NumPy for the many small calls of driving.
 """
 
-from itertools import accumulate
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit_fast
+from radarlib.core.compiled import jit_fast
 from radarlib.driving.config import Agent, Camera
 from radarlib.driving.tasks import COMMANDS
+from radarlib.nn.ops import Ops, unflatten
 
 Shapes = list[tuple[int, int]]
 STATE = 1 + COMMANDS
@@ -77,19 +76,16 @@ def initial_weights(shapes: Shapes, rng: np.random.Generator) -> Array:
     return np.concatenate(arrays).astype(np.float32)
 
 
-def unpack(ops: ModuleType, weights: Any, shapes: Shapes) -> tuple[list[Any], list[Any]]:
+def unpack(ops: Ops, weights: Any, shapes: Shapes) -> tuple[list[Any], list[Any]]:
     """The policy's and the controller's arrays (sets, inputs, outputs) in `weights` (sets, n)."""
-    sizes = [rows * columns for rows, columns in shapes]
-    cuts = list(accumulate(sizes))[:-1] if ops is np else sizes
-    parts = zip(ops.split(weights, cuts, axis=1), shapes, strict=True)
-    arrays = [ops.reshape(part, (-1, *shape)) for part, shape in parts]
+    arrays = unflatten(ops, weights, shapes)
     return arrays[:8], arrays[8:]
 
 
-def forward(ops: ModuleType, arrays: list[Any], pixels: Any, state: Any) -> Any:
+def forward(ops: Ops, arrays: list[Any], pixels: Any, state: Any) -> Any:
     """Outputs (..., outputs) for float `pixels` (..., values) and `state` (..., STATE).
 
-    `ops` is numpy or tensorflow. The inputs are shared evenly, in order, among the sets of weights.
+    The inputs are shared evenly, in order, among the sets of weights.
     """
     kernels, biases = arrays[::2], arrays[1::2]
     sets = kernels[0].shape[0]
@@ -98,16 +94,13 @@ def forward(ops: ModuleType, arrays: list[Any], pixels: Any, state: Any) -> Any:
         rows = ops.reshape(x, (sets, -1, kernels[number].shape[1]))
         return rows @ kernels[number] + biases[number]
 
-    def relu(x: Any) -> Any:
-        return np.maximum(x, 0) if ops is np else ops.nn.relu(x)
-
-    features = relu(layer(1, relu(layer(0, pixels))))
+    features = ops.relu(layer(1, ops.relu(layer(0, pixels))))
     features = ops.reshape(features, (*state.shape[:-1], -1))
-    outputs = layer(3, relu(layer(2, ops.concat([features, STATE_GAIN * state], axis=-1))))
+    outputs = layer(3, ops.relu(layer(2, ops.concat([features, STATE_GAIN * state], -1))))
     return ops.reshape(outputs, (*state.shape[:-1], -1))
 
 
-def logits(ops: ModuleType, policy: list[Any], pixels: Any, state: Any) -> Any:
+def logits(ops: Ops, policy: list[Any], pixels: Any, state: Any) -> Any:
     """(..., ACTIONS): each action's is the sum of one for its steering and one for its pedal."""
     scores = forward(ops, policy, pixels, state)
     return ops.reshape(scores[..., :3, None] + scores[..., None, 3:], (*state.shape[:-1], -1))

@@ -9,6 +9,7 @@ from radarlib.base import Array
 from radarlib.driving.env import DrivingEnv, Observation
 from radarlib.driving.network import Shapes, encode, logits, unpack
 from radarlib.driving.tasks import Task
+from radarlib.nn.ops import NUMPY
 
 Driver = Callable[[Observation], Array]
 
@@ -26,10 +27,10 @@ class Rollout(NamedTuple):
 
 def policy(weights: Array, shapes: Shapes, rng: np.random.Generator) -> Callable[..., Array]:
     """Samples actions for what `encode` returns. `weights` is (1, n) or (cars, n)."""
-    arrays, _ = unpack(np, weights, shapes)
+    arrays, _ = unpack(NUMPY, weights, shapes)
 
     def act(pixels: Array, state: Array) -> Array:
-        scores = logits(np, arrays, pixels, state)
+        scores = logits(NUMPY, arrays, pixels, state)
         return (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
 
     return act

@@ -1,1 +1,1 @@
-"""From raw frames to range-angle images and candidate points. No action changes any of it."""
+"""Signal processing: the range transform, noise estimates, Capon's beamformer and CFAR."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit_fast
+from radarlib.core.compiled import jit_fast
 
 MIN_LOADING = 1e-3  # of the noise; keeps an all-zero frame invertible
 

@@ -7,7 +7,7 @@ The background comes from up to `training` cells on each side, beyond `guard` ce
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit_fast
+from radarlib.core.compiled import jit_fast
 
 
 @jit_fast

@@ -3,7 +3,8 @@
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit_fast
+from radarlib.core.compiled import jit_fast
+from radarlib.core.sensor import Sensor
 
 PROBE_CYCLES_PER_CHIRP = (0.36, 0.40, 0.44, 0.48)  # Dopplers that people seldom fill
 QUANTISATION_NOISE = 1 / 12  # counts squared
@@ -14,17 +15,28 @@ def hann(length: int) -> Array:
     return np.hanning(length + 2)[1:-1]
 
 
-def range_transform(samples: int, bins: Array) -> Array:
-    """Mean removal, window and DFT at any (fractional) `bins`, as two real matrices.
+def windowed_dft(length: int, bins: Array) -> Array:
+    """(length, bin): mean removal, window and DFT at any fractional `bins`, as one matrix.
 
-    About the chirp's middle the cosine is even and the sine odd, so each needs half the samples.
-    Returns (2, half of samples, bin), scaled to keep the variance of white noise.
+    Phases are those at the middle sample. White noise keeps its variance.
     """
-    time = np.arange(samples) - (samples - 1) / 2
-    dft = hann(samples)[:, None] * np.exp(-2j * np.pi * np.outer(time, bins) / samples)
-    dft = (dft - dft.mean(axis=0)) / np.linalg.norm(hann(samples))
-    half = dft[: (samples + 1) // 2]
-    half[samples // 2 :] /= 2  # the middle one of an odd number of samples is its own mirror image
+    time = np.arange(length) - (length - 1) / 2
+    dft = hann(length)[:, None] * np.exp(-2j * np.pi * np.outer(time, bins) / length)
+    return (dft - dft.mean(axis=0)) / np.linalg.norm(hann(length))
+
+
+def range_transform(sensor: Sensor, range_m: Array) -> Array:
+    """(sample, range): the matrix that takes a chirp to its complex echoes from `range_m`."""
+    return windowed_dft(sensor.samples, sensor.sweep_sign * range_m / sensor.bin_m)
+
+
+def folded(dft: Array) -> Array:
+    """A `windowed_dft` as two real matrices of half the size: (2, half of the samples, bin).
+
+    About the middle sample the cosine is even and the sine odd, so each needs half the samples.
+    """
+    half = dft[: (len(dft) + 1) // 2].copy()
+    half[len(dft) // 2 :] /= 2  # the middle one of an odd number of samples is its own mirror image
     return np.stack([half.real, half.imag]).astype(np.float32)
 
 
@@ -71,16 +83,16 @@ def covariances(frames: Array, rows: Array, transform: Array, probes: Array) -> 
     count, _, chirps, _ = frames.shape
     _, half, bins = transform.shape
     out = np.zeros((count, 5, bins), np.float32)
-    folded = np.empty((2, 2, chirps, half), np.float32)
+    halves = np.empty((2, 2, chirps, half), np.float32)
     spectra = np.empty((2, 2, chirps, bins), np.float32)
     means = np.empty((2, 2, bins), np.float32)
     filters = np.vstack((np.full((1, chirps), 1 / chirps, np.float32), probes))
     filtered = np.empty((len(filters), bins), np.float32)
     for f in range(count):
         for rx in range(2):
-            _fold(frames[f, rows[rx]], folded[0, rx], folded[1, rx])
+            _fold(frames[f, rows[rx]], halves[0, rx], halves[1, rx])
             for part in range(2):
-                np.dot(folded[part, rx], transform[part], spectra[part, rx])
+                np.dot(halves[part, rx], transform[part], spectra[part, rx])
                 np.dot(filters, spectra[part, rx], filtered)
                 for k in range(bins):
                     means[part, rx, k] = filtered[0, k]

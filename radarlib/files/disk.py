@@ -10,7 +10,7 @@ from radarlib.base import InputError
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def errors_named(path: Path) -> Iterator[None]:
     """Put the name of `path` in front of whatever goes wrong with it."""
     try:
         yield
@@ -28,7 +28,7 @@ def whole_folder(path: Path) -> Iterator[Path]:
     """
     exists = path.is_dir()
     draft = (path if exists else path.parent) / f".partial-{uuid.uuid4().hex[:12]}"
-    with blaming(path):
+    with errors_named(path):
         if path.exists() and not exists:
             raise InputError("is a file, but a folder is needed")
         draft.mkdir(parents=True)

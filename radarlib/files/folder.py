@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from radarlib.base import InputError
-from radarlib.files.disk import blaming, whole_folder
+from radarlib.core.recording import Recording
+from radarlib.files.disk import errors_named, whole_folder
 from radarlib.files.frames import FrameFile, write_frames
 from radarlib.files.settings import read_sensor, write_sensor
 from radarlib.files.tables import read_labels, read_times, write_labels
-from radarlib.recording import Recording
 
 DEVICE = "RadarIfxAvian_00"
 FRAMES, SETTINGS, TIMES, LABELS = "radar.npy", "config.json", "radar_timestamp.csv", "labels.csv"
@@ -19,7 +19,7 @@ FRAMES, SETTINGS, TIMES, LABELS = "radar.npy", "config.json", "radar_timestamp.c
 def find_device(path: Path) -> Path:
     """The folder that holds radar.npy, given that folder, the recording's or the file itself."""
     path = Path(path)
-    with blaming(path):
+    with errors_named(path):
         if not path.exists():
             raise InputError("no such folder")
         if not path.is_dir():

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.lib import format as npy
 
 from radarlib.base import Array, InputError
-from radarlib.files.disk import blaming
-from radarlib.recording import Recording
-from radarlib.sensor import ADC_MAX, Sensor
+from radarlib.core.recording import Recording
+from radarlib.core.sensor import BGT60TR13C, Sensor
+from radarlib.files.disk import errors_named
 
 WINDOW_BYTES = 2**26  # of a Fortran-ordered file, this much is held and this much mapped at once
+ADC_MAX = BGT60TR13C.adc_max
 MID_CODE = (ADC_MAX + 1) // 2
 
 
@@ -45,7 +46,7 @@ class FrameFile:
 
     def __init__(self, path: Path, sensor: Sensor) -> None:
         self.path, self.frame_shape = path, sensor.frame_shape
-        with blaming(path):
+        with errors_named(path):
             shape, self._fortran, self._dtype, self._offset = _read_header(path)
             if shape[1:] not in (self.frame_shape, (1, *self.frame_shape)):
                 expected = ", ".join(map(str, self.frame_shape))
@@ -73,7 +74,7 @@ class FrameFile:
             raise IndexError("frames are read in order, with no step")
         if stop <= start:
             return np.empty((0, *self.frame_shape), np.uint16)
-        with blaming(self.path):
+        with errors_named(self.path):
             read = self._read_fortran if self._fortran else self._read_c
             try:
                 return to_codes(read(start, stop))

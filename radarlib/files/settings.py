@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from radarlib.base import InputError
-from radarlib.files.disk import blaming
-from radarlib.sensor import Sensor
+from radarlib.core.sensor import Sensor
+from radarlib.files.disk import errors_named
 
 MAX_BYTES = 2**20
 KEYS = {  # a field of Sensor: its key in the file, then the older name
@@ -29,7 +29,7 @@ SDK_SAMPLE_RATE_HZ = 1e6  # what the SDK uses when the file gives none
 
 def read_sensor(path: Path) -> Sensor:
     """The settings in a config.json, with old or new key names."""
-    with blaming(path):
+    with errors_named(path):
         document = _read_json(Path(path))
         chirp = _section(_section(document, "device_config"), "fmcw_single_shape")
         if isinstance(chirp.get("tx_antennas"), list) and len(chirp["tx_antennas"]) > 1:

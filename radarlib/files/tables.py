@@ -11,7 +11,7 @@ from typing import TextIO
 import numpy as np
 
 from radarlib.base import Array, InputError
-from radarlib.files.disk import blaming
+from radarlib.files.disk import errors_named
 
 COLUMNS = ("frame", "person", "x_m", "y_m")
 SEPARATORS = ",;\t| "
@@ -27,7 +27,7 @@ MAX_UNIX_S = 1e11  # anything later is in milliseconds or finer
 def read_labels(path: Path, frames: int) -> Array:
     """True positions (frame, person, 2) in metres, NaN while a person is absent."""
     people: dict[str, dict[int, tuple[float, float]]] = {}
-    with blaming(path), _open(path) as file:
+    with errors_named(path), _open(path) as file:
         for line, (frame_text, person, x_text, y_text) in _label_rows(file):
             if {x_text.lower(), y_text.lower()} <= {"", "nan", "na", "n/a"}:
                 continue  # nobody is there
@@ -65,7 +65,7 @@ def write_labels(labels: Array, path: Path) -> None:
 
 def read_times(path: Path, frames: int, frame_period_s: float) -> Array:
     """Seconds since the first frame (frame,), from a column of Unix seconds."""
-    with blaming(path), _open(path) as file:
+    with errors_named(path), _open(path) as file:
         cells = ((line, text.strip().strip('",;\t ')) for line, text in enumerate(file, 1))
         below_title = itertools.dropwhile(lambda cell: not _is_number(cell[1]), cells)
         numbers = (_number(text, line, "the time") for line, text in below_title if text)

@@ -5,18 +5,18 @@ from typing import Any
 
 from radarlib.agents.config import AgentConfig
 from radarlib.agents.policy import PolicyConfig, mean_rewards
-from radarlib.agents.training import train_and_choose
 from radarlib.base import Array
+from radarlib.evaluation.sequences import Sequences
 from radarlib.pipeline.sections import Trial
-from radarlib.tracking.scenes import Scenes
 from radarlib.tracking.settings import ActionSpace, Settings
+from radarlib.training.agent import train_and_choose
 
 
 def training_job(trial: Trial, base: Settings, people: int, seed: int) -> dict[str, Any]:
     """The arguments of `train_run`."""
     return {
-        "train": Path("data/scenes/train.npz"),
-        "validation": Path("data/scenes/validation.npz"),
+        "train": Path("data/sequences/train.npz"),
+        "validation": Path("data/sequences/validation.npz"),
         "people": people,
         "space": ActionSpace(base=base, ranges=trial.ranges),
         "agent": trial.agent,
@@ -35,10 +35,10 @@ def train_run(
     seed: int,
 ) -> dict[str, Array]:
     """`train_and_choose` on the recordings of up to `people`."""
-    scenes, held_out = (Scenes.load(path).up_to(people) for path in (train, validation))
-    return train_and_choose(scenes, held_out, space, agent, seed, from_base)
+    sequences, held_out = (Sequences.load(path).up_to(people) for path in (train, validation))
+    return train_and_choose(sequences, held_out, space, agent, seed, from_base)
 
 
 def curve_run(policy: PolicyConfig, base: Settings, actors: Array, test: Path) -> dict[str, Array]:
     """The reward of each checkpoint's actor on the test rooms."""
-    return {"test": mean_rewards(policy, base, actors, Scenes.load(test))}
+    return {"test": mean_rewards(policy, base, actors, Sequences.load(test))}

@@ -9,15 +9,15 @@ import numpy as np
 from pydantic import Field
 
 from radarlib.base import Array, Config, InputError
+from radarlib.core.recording import Recording
+from radarlib.core.sensor import Sensor
+from radarlib.detection.capon import CaponDetector
 from radarlib.dsp.config import ImageConfig
-from radarlib.dsp.front import CaponFront
+from radarlib.evaluation.sequences import Sequences
 from radarlib.files.folder import read_recording
-from radarlib.recording import Recording
-from radarlib.sensor import Sensor
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.rooms import random_room
 from radarlib.simulate.scene import simulate
-from radarlib.tracking.scenes import Scenes
 
 SIMULATOR = "radarlib/simulate"  # as a source; a path, since DVC makes the source a dependency
 Split = Literal["train", "test", "validation", "unseen"]
@@ -130,10 +130,10 @@ def _recorded_rooms(source: Path, config: DatasetConfig) -> dict[Split, list[Roo
     return plan
 
 
-def see_room(room: Room, images: ImageConfig) -> dict[str, Array]:
-    """A run: one room's recordings through the paper's front end, as `Scenes.arrays`."""
-    scenes = [
-        Scenes.of(recording, CaponFront(recording.sensor, images), room.number)
+def detect_room(room: Room, images: ImageConfig) -> dict[str, Array]:
+    """A run: one room's recordings through the paper's front end, as `Sequences.arrays`."""
+    sequences = [
+        Sequences.of(recording, CaponDetector(recording.sensor, images), room.number)
         for recording in room.recordings()
     ]
-    return Scenes.join(scenes).arrays()
+    return Sequences.join(sequences).arrays()

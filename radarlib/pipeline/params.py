@@ -13,18 +13,18 @@ from radarlib.base import Config, InputError, explain
 # The type of each section of params.yaml. Each lives beside the code that it configures.
 SECTIONS = {
     "execution": "radarlib.pipeline.params:Execution",
-    "sensor": "radarlib.sensor:Sensor",
+    "sensor": "radarlib.core.sensor:Sensor",
     "simulator": "radarlib.simulate.config:SimulatorConfig",
     "dataset": "radarlib.pipeline.dataset:DatasetConfig",
     "images": "radarlib.dsp.config:ImageConfig",
     "textbook": "radarlib.tracking.settings:Settings",
     "actions": "radarlib.tracking.settings:Ranges",
-    "tuning": "radarlib.tracking.tuning:TuningConfig",
+    "tuning": "radarlib.training.tuning:TuningConfig",
     "agent": "radarlib.agents.config:AgentConfig",
     "experiments": "radarlib.pipeline.sections:Experiments",
     "ood": "radarlib.pipeline.sections:OodConfig",
     "search": "radarlib.pipeline.sections:Search",
-    "learned": "radarlib.learned.config:LearnedConfig",
+    "learned": "radarlib.pipeline.learned:LearnedConfig",
     "driving": "radarlib.driving.config:DrivingConfig",
 }
 

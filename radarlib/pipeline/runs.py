@@ -7,9 +7,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
@@ -18,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from radarlib.base import Array
-from radarlib.pipeline.imports import code_digest
+from radarlib.pipeline.digest import code_digest
 from radarlib.pipeline.params import Execution, read_yaml
 
 Result = dict[str, Array]
@@ -43,21 +42,41 @@ def _describe(value: object) -> object:
     raise TypeError(f"a run cannot take a {type(value).__name__} as an argument")
 
 
-def run_path(function: Callable[..., Result], code: str, job: dict[str, Any]) -> Path:
-    """Where a finished run is kept. DVC's temporary workspaces share the project's folder."""
-    libraries = [version(name) for name in ("numpy", "numba", "keras", "cma")]
-    text = json.dumps([code, libraries, job], default=_describe)
-    name = f"{function.__name__}-{hashlib.sha256(text.encode()).hexdigest()[:24]}.npz"
-    return Path(os.environ.get("DVC_ROOT", "."), "data", "runs", name)
+def _code_names(value: object) -> set[str]:
+    """The dotted names of the functions and configs' classes in `value`, at any depth."""
+    if isinstance(value, dict | list | tuple):
+        return set().union(*map(_code_names, value.values() if isinstance(value, dict) else value))
+    code: Any = type(value) if isinstance(value, BaseModel) else value
+    return {f"{code.__module__}.{code.__name__}"} if callable(code) else set()
 
 
-def _check_code(module: str, code: str) -> None:
-    if code_digest(module) != code:
-        raise RuntimeError(f"the cluster has other code for {module} than the notebook")
+class Run(NamedTuple):
+    """One call of a function, with the digest of its code."""
+
+    function: Callable[..., Result]
+    job: dict[str, Any]
+    names: list[str]
+    code: str
+
+    @classmethod
+    def of(cls, function: Callable[..., Result], job: dict[str, Any]) -> "Run":
+        names = sorted(_code_names([function, job]))
+        return cls(function, _absolute(job), names, code_digest(*names))
+
+    def path(self) -> Path:
+        """Where it is kept once finished. DVC's temporary workspaces share the project's folder."""
+        text = json.dumps([self.code, self.job], default=_describe)
+        name = f"{self.function.__name__}-{hashlib.sha256(text.encode()).hexdigest()[:24]}.npz"
+        return Path(os.environ.get("DVC_ROOT", "."), "data", "runs", name)
+
+
+def _check_code(names: list[str], code: str) -> None:
+    if code_digest(*names) != code:
+        raise RuntimeError("the cluster has other code or libraries than the notebook")
 
 
 @contextmanager
-def _backend(module: str, code: str) -> Iterator[None]:
+def _backend(run: Run) -> Iterator[None]:
     execution = Execution(**read_yaml(Path("params.yaml")).get("execution", {}))
     if execution.dask_scheduler is None:
         with joblib.parallel_config("loky", n_jobs=execution.jobs, inner_max_num_threads=1):
@@ -67,16 +86,14 @@ def _backend(module: str, code: str) -> Iterator[None]:
 
         with Client(execution.dask_scheduler) as client, joblib.parallel_config("dask", n_jobs=-1):
             # A scheduler that cannot import a job would leave joblib waiting for ever.
-            client.run_on_scheduler(_check_code, module, code)
+            client.run_on_scheduler(_check_code, run.names, run.code)
             yield
 
 
-def _work(
-    function: Callable[..., Result], code: str, job: dict[str, Any], path: Path
-) -> tuple[Path, Result]:
-    _check_code(function.__module__, code)
+def _work(run: Run, path: Path) -> tuple[Path, Result]:
+    _check_code(run.names, run.code)
     with threadpool_limits(1):
-        return path, function(**job)
+        return path, run.function(**run.job)
 
 
 def run_all(function: Callable[..., Result], jobs: Sequence[dict[str, Any]]) -> list[Result]:
@@ -85,24 +102,28 @@ def run_all(function: Callable[..., Result], jobs: Sequence[dict[str, Any]]) -> 
     `function` is defined in radarlib and returns named arrays. Its arguments are JSON values,
     configs, arrays and paths, which it only reads.
     """
-    code = code_digest(function.__module__)
     _file_digest.cache_clear()
-    paths = [run_path(function, code, job) for job in jobs]
-    missing = {path: job for path, job in zip(paths, jobs, strict=True) if not path.exists()}
+    runs = [Run.of(function, job) for job in jobs]
+    paths = [run.path() for run in runs]
+    missing = {path: run for path, run in zip(paths, runs, strict=True) if not path.exists()}
     kept = len(set(paths)) - len(missing)
     print(f"{function.__name__}: {kept} kept, {len(missing)} to run", file=sys.stderr)
     if missing:
-        paths[0].parent.mkdir(parents=True, exist_ok=True)
-        with _backend(function.__module__, code):
+        with _backend(runs[0]):
             finished = joblib.Parallel(return_as="generator_unordered", batch_size=1)(
-                joblib.delayed(_work)(function, code, _absolute(job), path)
-                for path, job in missing.items()
+                joblib.delayed(_work)(run, path) for path, run in missing.items()
             )
             for path, result in tqdm(finished, function.__name__, len(missing), mininterval=2):
-                partial = path.with_suffix(f".{os.getpid()}.partial.npz")
-                np.savez(partial, allow_pickle=False, **result)
-                partial.replace(path)
+                save_arrays(path, result)
     return [dict(np.load(path)) for path in paths]
+
+
+def save_arrays(path: Path, arrays: Result) -> None:
+    """The file appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{os.getpid()}.partial.npz")
+    np.savez(partial, allow_pickle=False, **arrays)
+    partial.replace(path)
 
 
 def _absolute(job: dict[str, Any]) -> dict[str, Any]:

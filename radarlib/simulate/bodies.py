@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from radarlib.base import Array
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.rooms import SEATED_DROP_M, amplitude
 from radarlib.simulate.routes import LEAD_S, STEP_S, Route

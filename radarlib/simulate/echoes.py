@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 from radarlib.simulate.bodies import X, Y, part_counts, place_parts, poses_at
 
 # The columns of an echo. Its range is half its path, at the start, middle and end of the chirps.
@@ -18,7 +18,7 @@ SHADOW_WIDTH_M = 0.22
 NEAR_FIELD_M = 0.35  # nearer than about this, the echo of a body stops growing
 
 
-class Stage(NamedTuple):
+class Scene(NamedTuple):
     """A room and its people, as arrays for compiled code."""
 
     poses: Array  # (person, step, 8)
@@ -74,11 +74,11 @@ def _arrive(echo: Array, column: int, counts: float, side: float, up: float) -> 
 
 @jit
 def _part_echoes(
-    stage: Stage, places: Array, counts: float, lit: float, mirrored: bool, echoes: Array
+    scene: Scene, places: Array, counts: float, lit: float, mirrored: bool, echoes: Array
 ) -> int:
     """Write the echoes of one part at `places` (3 times, 4), and return their number."""
     x_m, y_m, z_m = places[1, 0], places[1, 1], places[1, 2]
-    direct, side, up = _one_way(x_m, y_m, z_m, stage.beam_exponent)
+    direct, side, up = _one_way(x_m, y_m, z_m, scene.beam_exponent)
     direct *= np.sqrt(lit)
     for when in range(3):
         echoes[0, when] = _range_m(places[when], places[when], False)
@@ -87,12 +87,12 @@ def _part_echoes(
         return 1
     for when in range(3):
         echoes[1, when] = 2 * echoes[0, when]
-    _arrive(echoes[1], ARRIVAL, stage.rebound * counts * direct**2 * min(direct, 1.0), side, up)
+    _arrive(echoes[1], ARRIVAL, scene.rebound * counts * direct**2 * min(direct, 1.0), side, up)
     count = 2
-    for plane in stage.planes:
+    for plane in scene.planes:
         twice_m = 2 * _gap_m(places[1], plane)
         image = x_m + twice_m * plane[0], y_m + twice_m * plane[1], z_m + twice_m * plane[2]
-        bounced, image_side, image_up = _one_way(*image, stage.beam_exponent)
+        bounced, image_side, image_up = _one_way(*image, scene.beam_exponent)
         bounced *= plane[4]
         once, twice = echoes[count], echoes[count + 1]
         for when in range(3):
@@ -107,9 +107,9 @@ def _part_echoes(
 
 
 @jit
-def _reflector_echo(stage: Stage, row: Array, time_s: Array, centres: Array, echo: Array) -> None:
-    way, side, up = _one_way(row[0], row[1], row[2], stage.beam_exponent)
-    _arrive(echo, ARRIVAL, row[3] * way**2 * _lit(row[0], row[1], centres, stage.shadow), side, up)
+def _reflector_echo(scene: Scene, row: Array, time_s: Array, centres: Array, echo: Array) -> None:
+    way, side, up = _one_way(row[0], row[1], row[2], scene.beam_exponent)
+    _arrive(echo, ARRIVAL, row[3] * way**2 * _lit(row[0], row[1], centres, scene.shadow), side, up)
     for when in range(3):
         echo[when] = np.sqrt(row[0] ** 2 + row[1] ** 2 + row[2] ** 2)
         for wave in (4, 7, 10):
@@ -121,29 +121,29 @@ def _reflector_echo(stage: Stage, row: Array, time_s: Array, centres: Array, ech
 
 
 @jit
-def frame_echoes(stage: Stage, start_s: float, burst_s: float) -> Array:
+def frame_echoes(scene: Scene, start_s: float, burst_s: float) -> Array:
     """(echo, 12): all echoes of the chirps that are sent from `start_s` for `burst_s`."""
     time_s = np.array([start_s, start_s + burst_s / 2, start_s + burst_s])
     present = [
-        person for person, stay_s in enumerate(stage.stays_s) if stay_s[0] <= start_s <= stay_s[1]
+        person for person, stay_s in enumerate(scene.stays_s) if stay_s[0] <= start_s <= stay_s[1]
     ]
-    parts = stage.parts.shape[1]
-    a_person = parts + MIRRORED_PARTS * (1 + 2 * len(stage.planes))
-    echoes = np.zeros((len(present) * a_person + len(stage.reflectors), ECHO_COLUMNS))
-    poses = np.empty((len(present), 3, stage.poses.shape[2]))
+    parts = scene.parts.shape[1]
+    a_person = parts + MIRRORED_PARTS * (1 + 2 * len(scene.planes))
+    echoes = np.zeros((len(present) * a_person + len(scene.reflectors), ECHO_COLUMNS))
+    poses = np.empty((len(present), 3, scene.poses.shape[2]))
     for row, person in enumerate(present):
-        poses_at(stage.poses[person], time_s, poses[row])
+        poses_at(scene.poses[person], time_s, poses[row])
     centres, places, count = poses[:, 1, X : Y + 1], np.empty((3, parts, 4)), 0
     for row, person in enumerate(present):
         for when in range(3):
-            place_parts(stage.parts[person], poses[row, when], stage.centre_z_m, places[when])
-        lit = _lit(centres[row, 0], centres[row, 1], centres, stage.shadow)
+            place_parts(scene.parts[person], poses[row, when], scene.centre_z_m, places[when])
+        lit = _lit(centres[row, 0], centres[row, 1], centres, scene.shadow)
         for k in range(parts):
-            counts = part_counts(stage.parts[person, k], poses[row, 1])
+            counts = part_counts(scene.parts[person, k], poses[row, 1])
             if counts > 0:
                 mirrored = k < MIRRORED_PARTS
-                count += _part_echoes(stage, places[:, k], counts, lit, mirrored, echoes[count:])
-    for reflector in stage.reflectors:
-        _reflector_echo(stage, reflector, time_s, centres, echoes[count])
+                count += _part_echoes(scene, places[:, k], counts, lit, mirrored, echoes[count:])
+    for reflector in scene.reflectors:
+        _reflector_echo(scene, reflector, time_s, centres, echoes[count])
         count += 1
     return echoes[:count]

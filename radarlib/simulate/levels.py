@@ -3,7 +3,7 @@
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.sensor import Sensor
+from radarlib.core.sensor import Sensor
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.rooms import random_room
 from radarlib.simulate.routes import Waypoint

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit, jit_fast
-from radarlib.sensor import ADC_MAX, ANTENNA_SPACING_M, Sensor
+from radarlib.core.compiled import jit, jit_fast
+from radarlib.core.sensor import Sensor
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.echoes import (
     ARRIVAL,
@@ -22,7 +22,7 @@ from radarlib.simulate.echoes import (
     SPIN_M,
     SPIN_PHASE,
     START,
-    Stage,
+    Scene,
     frame_echoes,
 )
 from radarlib.simulate.rooms import Board, amplitude
@@ -46,7 +46,8 @@ class Receiver(NamedTuple):
     jitter: Array  # one record of phase noise
     chirps: int
     chirp_period_s: float
-    bin_m: float
+    bin_m: float  # negative for falling chirps
+    adc_max: int
     wavelength_m: float
     hz_per_m: float
     hp_cutoff_hz: float
@@ -78,15 +79,12 @@ def build_receiver(
 ) -> Receiver:
     antennas = np.array(sensor.rx_antennas) - 1
     gain = amplitude(sensor.if_gain_db - REFERENCE_GAIN_DB)
-    arms = np.array([[1.0, 0], [0, 1], [0, 0]])  # Rx3 is the corner of an L
-    if sensor.orientation == "portrait":
-        arms = arms[:, ::-1]
     response = 10 ** (np.array(board.gain_db) / 20) * np.exp(1j * np.radians(board.phase_deg))
     leakage = np.array(board.leakage_counts) * np.exp(1j * np.array(board.dc_counts))
     noise_counts = gain * config.noise_counts * amplitude(board.noise_db)
     return Receiver(
         antennas=antennas,
-        arms=2 * np.pi * ANTENNA_SPACING_M / sensor.wavelength_m * arms[antennas],
+        arms=2 * np.pi * np.array(sensor.antennas_m) / sensor.wavelength_m,
         response=gain * response[antennas],
         offset_counts=np.array(board.dc_counts, np.float32)[antennas],
         leakage=gain * leakage[antennas],
@@ -95,7 +93,8 @@ def build_receiver(
         jitter=rng.normal(0, board.phase_noise_rad, 4096),
         chirps=sensor.chirps,
         chirp_period_s=sensor.chirp_period_s,
-        bin_m=sensor.bin_m,
+        bin_m=sensor.sweep_sign * sensor.bin_m,
+        adc_max=sensor.chip.adc_max,
         wavelength_m=sensor.wavelength_m,
         hz_per_m=sensor.sample_rate_hz / (sensor.samples * sensor.bin_m),
         hp_cutoff_hz=sensor.hp_cutoff_hz,
@@ -215,10 +214,10 @@ def _antenna_weights(echoes: Array, receiver: Receiver, rx: int) -> Array:
 
 
 @jit_fast
-def _digitise(beat: Array, noise: Array, offset_counts: float, key: int, codes: Array) -> None:
+def _digitise(beat: Array, receiver: Receiver, rx: int, key: int, codes: Array) -> None:
     """Add noise and DC to `beat` (chirp, sample), and round it into `codes`."""
-    half, top = np.float32(np.sqrt(0.5)), np.float32(ADC_MAX)
-    level = np.float32(offset_counts + 0.5)
+    half, top = np.float32(np.sqrt(0.5)), np.float32(receiver.adc_max)
+    noise, level = receiver.noise, np.float32(receiver.offset_counts[rx] + 0.5)
     for m in range(len(beat)):
         bits = _scramble(key + m)
         first, second = noise[bits % NOISE_POOL :], noise[bits // NOISE_POOL :]
@@ -228,12 +227,12 @@ def _digitise(beat: Array, noise: Array, offset_counts: float, key: int, codes: 
 
 
 @jit
-def render(stage: Stage, receiver: Receiver, time_s: Array, keys: Array, codes: Array) -> None:
+def render(scene: Scene, receiver: Receiver, time_s: Array, keys: Array, codes: Array) -> None:
     """Fill `codes` (frame, rx, chirp, sample). `keys` (frame,) select each frame's noise."""
     _, antennas, chirps, samples = codes.shape
     for frame in range(len(codes)):
         burst_s = chirps * receiver.chirp_period_s
-        echoes = _audible(frame_echoes(stage, time_s[frame], burst_s), receiver)
+        echoes = _audible(frame_echoes(scene, time_s[frame], burst_s), receiver)
         fast = _fast_time(echoes, receiver.bin_m, samples)
         slow = _slow_time(echoes, receiver)
         key = keys[frame] * 4 * chirps
@@ -251,4 +250,4 @@ def render(stage: Stage, receiver: Receiver, time_s: Array, keys: Array, codes: 
                 _multiply(slow[m], weights, rows[m])
             beat = rows.reshape(chirps, -1) @ fast.reshape(samples, -1).T
             own_key = key + (receiver.antennas[rx] + 1) * chirps
-            _digitise(beat, receiver.noise, receiver.offset_counts[rx], own_key, codes[frame, rx])
+            _digitise(beat, receiver, rx, own_key, codes[frame, rx])

@@ -6,7 +6,7 @@ The sensor is at the origin and looks along y. x is to its side and z is up.
 import numpy as np
 
 from radarlib.base import Array, Config
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 from radarlib.simulate.config import SimulatorConfig
 
 CENTRE_HEIGHT_M = 1.05  # of a standing body

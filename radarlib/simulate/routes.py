@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.rooms import Room, Triple, random_spots, walkable
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.recording import Recording
-from radarlib.sensor import Sensor
+from radarlib.core.recording import Recording
+from radarlib.core.sensor import Sensor
 from radarlib.simulate.bodies import DROP, X, Y, animate, poses_at, random_body
 from radarlib.simulate.config import SimulatorConfig
-from radarlib.simulate.echoes import Stage
+from radarlib.simulate.echoes import Scene
 from radarlib.simulate.receiver import Receiver, build_receiver, render
 from radarlib.simulate.rooms import CENTRE_HEIGHT_M, Room, amplitude
 from radarlib.simulate.routes import Route, Waypoint, random_routes, scripted_route
@@ -20,7 +20,7 @@ from radarlib.simulate.routes import Route, Waypoint, random_routes, scripted_ro
 class SimulatedFrames:
     """Frames that are computed when sliced. A frame is the same in whichever slice it comes."""
 
-    stage: Stage
+    scene: Scene
     receiver: Receiver
     time_s: Array
     frame_shape: tuple[int, int, int]
@@ -31,13 +31,13 @@ class SimulatedFrames:
     def __getitem__(self, frames: slice, /) -> Array:
         numbers = np.arange(*frames.indices(len(self)))
         codes = np.empty((len(numbers), *self.frame_shape), np.uint16)
-        render(self.stage, self.receiver, self.time_s[numbers], numbers, codes)
+        render(self.scene, self.receiver, self.time_s[numbers], numbers, codes)
         return codes
 
 
-def build_stage(
+def build_scene(
     room: Room, routes: Sequence[Route], config: SimulatorConfig, rng: np.random.Generator
-) -> Stage:
+) -> Scene:
     bodies = [random_body(config, rng) for _ in routes]
     parts = np.zeros((len(bodies), max(map(len, bodies), default=0), 11))
     for padded, body in zip(parts, bodies, strict=True):
@@ -47,7 +47,7 @@ def build_stage(
         np.r_[thing.position_m, thing.counts, *thing.sway, thing.spin]
         for thing in (*room.furniture, *room.fan, *room.curtain)
     ]
-    return Stage(
+    return Scene(
         poses=np.stack(poses) if poses else np.zeros((0, 0, 8)),
         parts=parts,
         stays_s=np.array([route[1:] for route in routes], dtype=float).reshape(-1, 2),
@@ -60,16 +60,16 @@ def build_stage(
     )
 
 
-def true_positions(stage: Stage, time_s: Array, burst_s: float) -> Array:
+def true_positions(scene: Scene, time_s: Array, burst_s: float) -> Array:
     """(frame, person, 2): body centres in the sensor's own plane, where range is slant range."""
-    labels = np.full((len(time_s), len(stage.poses), 2), np.nan)
-    for person, (enters_s, leaves_s) in enumerate(stage.stays_s):
+    labels = np.full((len(time_s), len(scene.poses), 2), np.nan)
+    for person, (enters_s, leaves_s) in enumerate(scene.stays_s):
         present = (enters_s <= time_s) & (time_s <= leaves_s)
         pose = poses_at(
-            stage.poses[person], time_s[present] + burst_s / 2, np.empty((present.sum(), 8))
+            scene.poses[person], time_s[present] + burst_s / 2, np.empty((present.sum(), 8))
         )
         labels[present, person, 0] = pose[:, X]
-        labels[present, person, 1] = np.hypot(pose[:, Y], stage.centre_z_m - pose[:, DROP])
+        labels[present, person, 1] = np.hypot(pose[:, Y], scene.centre_z_m - pose[:, DROP])
     return labels
 
 
@@ -82,11 +82,11 @@ def record(
     config: SimulatorConfig,
 ) -> Recording:
     """People with random bodies, on routes that last for all the frames."""
-    stage = build_stage(room, routes, config, np.random.default_rng([seed, 2]))
+    scene = build_scene(room, routes, config, np.random.default_rng([seed, 2]))
     receiver = build_receiver(sensor, room.board, config, np.random.default_rng([seed, 3]))
     time_s = np.arange(frames) * sensor.frame_period_s
-    labels = true_positions(stage, time_s, sensor.chirps * sensor.chirp_period_s)
-    lazy = SimulatedFrames(stage, receiver, time_s, sensor.frame_shape)
+    labels = true_positions(scene, time_s, sensor.chirps * sensor.chirp_period_s)
+    lazy = SimulatedFrames(scene, receiver, time_s, sensor.frame_shape)
     return Recording(sensor, lazy, time_s, labels)
 
 

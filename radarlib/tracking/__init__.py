@@ -1,1 +1,1 @@
-"""From candidate points to tracks, and how good the tracks are."""
+"""From detections to tracks: clustering, the UKF, association and track management."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 from radarlib.tracking.neighbours import in_boxes
 
 DECIBEL = np.log(10) / 10

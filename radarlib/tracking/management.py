@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
+from radarlib.core.detections import PAUSE_S
 from radarlib.tracking import ukf
 from radarlib.tracking.assignment import assign
 from radarlib.tracking.clustering import detect
@@ -13,10 +14,9 @@ from radarlib.tracking.neighbours import in_boxes
 
 # Frames that come faster than this repeat each other's errors, so each counts as part of a look.
 LOOK_S = 0.1
-PAUSE_S = 2.0  # motion is predicted no further; the rest of a longer step counts as a miss
 TENTATIVE_PRIORITY = 0.01  # confirmed tracks choose their detections first
 ROUNDING_S = 1e-4  # so that three frames of 0.1 s make 0.3 s, whatever their timestamps' rounding
-UNMEASURED = 1e12  # the variance of a speed that the front end does not give
+UNMEASURED = 1e12  # the variance of a speed that the detector does not give
 
 TRACK = np.dtype(
     [*ukf.FILTER, ("id", "i8"), ("evidence_s", "f8"), ("missed_s", "f8"), ("age_s", "f8")]
@@ -199,7 +199,8 @@ def advance(
                     _report(own[i], frame, settings[b].extent_m, reports[written], state)
                     written += 1
             state[0], state[1] = found, tally.tracks - state[2]
-            for i in range(STATE_SIZE):
-                last_states[b, i] = state[i]
             visited += 1
+        if stops[b] > starts[b]:
+            for i in range(STATE_SIZE):
+                last_states[b, i] = states[visited - 1, i]
     return frames, reports[:written], states

@@ -3,7 +3,7 @@
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 
 POINTS_PER_STRIP = 4
 

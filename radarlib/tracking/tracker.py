@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.sightings import Sightings
+from radarlib.core.detections import Detections
 from radarlib.tracking.management import STATE_SIZE, TALLY, TRACK, advance
 from radarlib.tracking.settings import NAMES, RECORD, Settings
 
@@ -43,16 +43,23 @@ class Trackers:
     def reset(self, which: Array) -> None:
         self._tallies[which], self._held_frames[which], self.state[which] = 0, 0, 0
 
-    def advance(self, seen: Sightings, starts: Array, stops: Array, settings: Array) -> Tracked:
+    def advance(
+        self, detections: Detections, starts: Array, stops: Array, settings: Array
+    ) -> Tracked:
         """Run tracker b over frames starts[b] to stops[b]; `settings` is a vector, or one each."""
         self._settings[...] = settings
-        points, first, _, dt_s = seen
+        points, first, _, dt_s = detections
         tracks, tallies, records = self._tracks, self._tallies, self._records
         found = advance(tracks, tallies, self.state, records, points, first, dt_s, starts, stops)
         return Tracked._make(found)
 
     def follow(
-        self, seen: Sightings, starts: Array, stops: Array, choose: Chooser, hold_frames: Array
+        self,
+        detections: Detections,
+        starts: Array,
+        stops: Array,
+        choose: Chooser,
+        hold_frames: Array,
     ) -> Tracked:
         """Like `advance`, with new settings from `choose` every `hold_frames` (batch,) frames."""
         parts = []
@@ -62,7 +69,7 @@ class Trackers:
                 self._settings[due] = choose(np.minimum(starts, stops - 1), self.state)[due]
                 self._held_frames[due] = hold_frames[due]
             ends = np.minimum(starts + self._held_frames, stops)
-            parts.append(self.advance(seen, starts, ends, self._settings))
+            parts.append(self.advance(detections, starts, ends, self._settings))
             self._held_frames -= ends - starts
             starts = ends
         if len(parts) == 1:
@@ -79,6 +86,6 @@ class FixedSettings:
     def __init__(self, settings: Settings, recordings: int) -> None:
         self._trackers, self._vector = Trackers(recordings), settings.vector()
 
-    def track(self, seen: Sightings, starts: Array) -> Tracked:
+    def track(self, detections: Detections, starts: Array) -> Tracked:
         """Track the recordings that begin at `starts` (recording + 1,)."""
-        return self._trackers.advance(seen, starts[:-1], starts[1:], self._vector)
+        return self._trackers.advance(detections, starts[:-1], starts[1:], self._vector)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 
 N, M = 4, 3  # sizes of x and z
 SIGMAS = 2 * N + 1

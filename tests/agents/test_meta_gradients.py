@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from radarlib.agents.backend import tf
 from radarlib.agents.config import SacConfig
-from radarlib.agents.optimise import adam_start, adam_step
 from radarlib.agents.sac import meta_gradient
+from radarlib.nn.backend import tf
+from radarlib.nn.optimisers import adam_start, adam_step
 
 TASKS, SIZE, RATE, BETA = 3, 4, 0.05, 0.7
 RNG = np.random.default_rng(0)
@@ -22,7 +22,7 @@ def loss_on(rows):
     return loss
 
 
-def slope(rows, w):
+def grad(rows, w):
     return np.einsum("nij,nj->ni", A[rows], w - C[rows]).mean(axis=0)
 
 
@@ -37,7 +37,7 @@ def direction(params):
 
 
 def test_the_joint_update_follows_all_tasks(direction):
-    by_task = [slope(slice(task * SIZE, (task + 1) * SIZE), W) for task in range(TASKS)]
+    by_task = [grad(slice(task * SIZE, (task + 1) * SIZE), W) for task in range(TASKS)]
     np.testing.assert_allclose(direction(method="joint"), np.mean(by_task, axis=0))
 
 
@@ -45,15 +45,15 @@ def test_the_joint_update_follows_all_tasks(direction):
 def test_maml_is_the_gradient_of_mldgs_objective(direction, first_order):
     train, held_out = slice(0, 8), slice(8, 12)
     jacobian = np.eye(5) - (0 if first_order else RATE * A[train].mean(axis=0))
-    expected = slope(train, W) + BETA * jacobian @ slope(held_out, W - RATE * slope(train, W))
+    expected = grad(train, W) + BETA * jacobian @ grad(held_out, W - RATE * grad(train, W))
     np.testing.assert_allclose(direction(method="maml", first_order=first_order), expected)
 
 
 def test_reptile_points_to_where_sgd_ends_in_each_task(direction):
     expected = np.zeros(5)
     for start in range(0, TASKS * SIZE, SIZE):
-        w = W - RATE * slope(slice(start, start + 2), W)
-        w = w - RATE * slope(slice(start + 2, start + 4), w)
+        w = W - RATE * grad(slice(start, start + 2), W)
+        w = w - RATE * grad(slice(start + 2, start + 4), w)
         expected += (W - w) / RATE
     np.testing.assert_allclose(direction(method="reptile"), expected)
 

@@ -4,12 +4,13 @@ import pytest
 from scipy.linalg import solve_discrete_are
 from scipy.stats import norm
 
-from radarlib.agents.backend import tf
 from radarlib.agents.config import NetworkConfig, SacConfig, ScheduleConfig
 from radarlib.agents.meta import Buffers, meta_train
-from radarlib.agents.networks import Networks, initial_weights, unflatten
-from radarlib.agents.optimise import adam_start, gradient
+from radarlib.agents.networks import Networks, initial_weights
 from radarlib.agents.sac import Batch, Learner, Losses, sample_action
+from radarlib.nn.backend import tf
+from radarlib.nn.ops import NUMPY, unflatten
+from radarlib.nn.optimisers import adam_start, gradient
 
 SMALL = NetworkConfig(hidden=32, embedding=32, head_hidden=16, heads=3, prior="context")
 SCHEDULE = ScheduleConfig(
@@ -45,7 +46,7 @@ def problem():
 
 def q_by_hand(networks, weights, observation, action, noise):
     """Algorithm 1, a head and a sample at a time."""
-    w = unflatten(np, weights.numpy(), networks.critic_shapes)
+    w = unflatten(NUMPY, weights.numpy(), networks.critic_shapes)
     q = np.empty((networks.config.heads, len(observation)))
     for head, n in np.ndindex(q.shape):
         x = np.r_[observation[n], 3 * action[n]]
@@ -59,9 +60,9 @@ def q_by_hand(networks, weights, observation, action, noise):
 def test_the_log_density_is_that_of_a_squashed_gaussian(problem):
     networks, learner, batch = problem
     action, ours = sample_action(networks, learner.actor.weights, batch.observation, batch)
-    layers = unflatten(np, learner.actor.weights.numpy(), networks.actor_shapes)
+    layers = unflatten(NUMPY, learner.actor.weights.numpy(), networks.actor_shapes)
     noise = batch.context_noise[-1].numpy()
-    mean, log_std = networks.actor(np, layers, batch.observation.numpy(), noise)
+    mean, log_std = networks.actor(NUMPY, layers, batch.observation.numpy(), noise)
     raw = (mean + np.exp(log_std) * batch.action_noise.numpy()).astype(float)
     expected = np.log(norm.pdf(raw, mean, np.exp(log_std)) / (1 - np.tanh(raw) ** 2)).sum(axis=1)
     np.testing.assert_allclose(action, np.tanh(raw), atol=1e-5)
@@ -81,8 +82,8 @@ def test_the_critic_loss_is_equation_6_over_the_active_heads(problem, sac):
 
 def test_a_masked_head_gets_no_gradient(problem, sac):
     networks, learner, batch = problem
-    slope = gradient(Losses(networks, sac, learner).critic(batch), learner.critic.weights)
-    for layer in unflatten(np, slope.numpy(), networks.critic_shapes)[4:]:
+    grad = gradient(Losses(networks, sac, learner).critic(batch), learner.critic.weights)
+    for layer in unflatten(NUMPY, grad.numpy(), networks.critic_shapes)[4:]:
         assert [bool(head.any()) for head in layer] == [True, False, True]
 
 
@@ -124,8 +125,8 @@ def trained_actor(envs, sac, schedule):
     network = SMALL.model_copy(update={"prior": "none", "hidden": 64})
     *_, arrays = meta_train(envs, network, sac, schedule, seed=0)
     networks = Networks(network, envs.single_observation_space.shape[0], 1)
-    layers = unflatten(np, arrays["actor"], networks.actor_shapes)
-    return lambda observation: np.tanh(networks.actor(np, layers, observation, None)[0])
+    layers = unflatten(NUMPY, arrays["actor"], networks.actor_shapes)
+    return lambda observation: np.tanh(networks.actor(NUMPY, layers, observation, None)[0])
 
 
 def test_sac_finds_the_optimal_regulator(sac):

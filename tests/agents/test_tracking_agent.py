@@ -5,28 +5,29 @@ from sklearn.metrics import f1_score as peer_f1
 
 from radarlib.agents.config import AgentConfig, ViewConfig
 from radarlib.agents.environment import TrackingEnv
-from radarlib.agents.ood import f1_score, ood_score, threshold
-from radarlib.agents.policy import Policy, track_scenes
-from radarlib.agents.training import task_pools, train_agent
-from radarlib.agents.view import running_mean
+from radarlib.agents.observation import running_mean
+from radarlib.agents.ood import ood_score, threshold
+from radarlib.agents.policy import Policy, track_sequences
+from radarlib.core.detections import offsets
+from radarlib.evaluation.flags import f1_above
+from radarlib.evaluation.sequences import Sequences
 from radarlib.pipeline.params import merge
-from radarlib.sightings import offsets
-from radarlib.tracking.scenes import Scenes
+from radarlib.training.agent import task_pools, train_agent
 
 RICH_VIEW = ViewConfig(hold_s=0.5, decide_s=0.5, history_s=(1.0,), tracker_state=True)
 
 
 @pytest.fixture(scope="module")
-def ghost_scenes(scenes_of):
+def ghost_scenes(sequences_of):
     """A person and a ghost, whose scores differ from scene to scene as the image's mean does.
 
     The best threshold lies between the two scores. No single threshold suits both scenes.
     """
     person = np.tile([0.0, 2.0], (60, 1, 1))
     both = np.hstack([person, person + 2])
-    return Scenes.join(
+    return Sequences.join(
         [
-            scenes_of(
+            sequences_of(
                 both, person, score_db=scores, features=np.tile([mean, 0.1], (60, 1)), room=room
             )
             for room in range(2)
@@ -42,12 +43,14 @@ def test_the_environment_passes_gymnasiums_checker(ghost_scenes, space):
 
 
 def test_an_episode_earns_what_scoring_the_recording_gives(ghost_scenes, space):
-    scenes = ghost_scenes.recording(1)
-    env = TrackingEnv(scenes, space, RICH_VIEW.model_copy(update={"hold_s": 0.1}))
+    sequences = ghost_scenes.recording(1)
+    env = TrackingEnv(sequences, space, RICH_VIEW.model_copy(update={"hold_s": 0.1}))
     env.reset(seed=0)
     steps = [env.step(space.action(space.base)) for _ in range(60)]
     _, rewards, terminated, truncated, _ = zip(*steps, strict=True)
-    np.testing.assert_allclose(rewards, scenes.score(scenes.track(space.base))["reward"], atol=1e-6)
+    np.testing.assert_allclose(
+        rewards, sequences.score(sequences.track(space.base))["reward"], atol=1e-6
+    )
     assert not any(terminated)
     assert truncated == (False,) * 59 + (True,)
 
@@ -79,9 +82,9 @@ def test_the_agent_finds_each_scenes_best_threshold(ghost_scenes, space, params,
     )
     assert 3 < low <= 7
     assert 9 < high <= 20
-    tracked = track_scenes(config, space.base, arrays, ghost_scenes)
+    tracked = track_sequences(config, space.base, arrays, ghost_scenes)
     assert ghost_scenes.score(tracked)["reward"].mean() > -0.1
-    values = policy.values(policy.track(ghost_scenes.seen, ghost_scenes.starts))
+    values = policy.values(policy.track(ghost_scenes.detections, ghost_scenes.starts))
     assert values.shape == (240, 3)
     assert abs(values.mean()) < 0.7  # a ghost or a miss would cost 2 or 4, once scaled
 
@@ -106,5 +109,5 @@ def test_equation_7_and_its_scores():
 
 def test_f1_equals_scikit_learns():
     crowded, flagged = np.random.default_rng(0).random((2, 200)) < [[0.3], [0.6]]
-    assert f1_score(crowded, flagged) == pytest.approx(peer_f1(crowded, flagged))
-    assert np.isnan(f1_score(np.zeros(5, bool), np.ones(5, bool)))
+    assert f1_above(crowded, flagged, 0.5) == pytest.approx(peer_f1(crowded, flagged))
+    assert np.isnan(f1_above(np.zeros(5, bool), np.ones(5), 0.5))

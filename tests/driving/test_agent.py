@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from radarlib.agents.backend import tf
 from radarlib.driving.agent import Learner, td_errors
 from radarlib.driving.network import STATE, STATE_GAIN, encode, forward, layout, logits, unpack
 from radarlib.driving.rollout import Rollout
+from radarlib.nn.backend import tf
+from radarlib.nn.ops import NUMPY
 
 CARS, STEPS = 2, 5
 
@@ -51,11 +52,11 @@ def reference_loss(learner, frozen, rollout, car):
     agent, own = learner.agent, Rollout(*(part[car] for part in rollout))
 
     def outputs(weights):
-        policy, controller = unpack(np, weights, learner.shapes)
+        policy, controller = unpack(NUMPY, weights, learner.shapes)
         value = np.zeros(STEPS + 1)
         if controller:
-            value = forward(np, controller, own.pixels, own.state)[:, 0]
-        return log_softmax(logits(np, policy, own.pixels, own.state), axis=1), value
+            value = forward(NUMPY, controller, own.pixels, own.state)[:, 0]
+        return log_softmax(logits(NUMPY, policy, own.pixels, own.state), axis=1), value
 
     fixed = outputs(frozen)[1]
     scaled = agent.reward_scale * own.reward
@@ -73,7 +74,7 @@ def reference_loss(learner, frozen, rollout, car):
     return loss
 
 
-def slope(function, weights, step=1e-6):
+def grad(function, weights, step=1e-6):
     nudges = step * np.eye(weights.size)
     return np.array([function(weights + h) - function(weights - h) for h in nudges]) / (2 * step)
 
@@ -99,7 +100,7 @@ def test_patch_products_are_convolutions(small_agent, world):
     seen = {"image": image.astype(np.uint8), "speed_mps": np.ones(3), "command": np.arange(3)}
     pixels, state = encode(seen)
     shapes = layout(small_agent, world.camera)
-    _, controller = unpack(np, random_weights(shapes, rng), shapes)
+    _, controller = unpack(NUMPY, random_weights(shapes, rng), shapes)
     k1, b1, k2, b2, k3, b3, k4, b4 = (array[0] for array in controller)
     x = image - image.mean(axis=(1, 2), keepdims=True)
     x /= np.sqrt(x.var(axis=(1, 2, 3), keepdims=True) + 1)
@@ -107,7 +108,7 @@ def test_patch_products_are_convolutions(small_agent, world):
     x = tf.nn.relu(tf.nn.conv2d(x, k2.reshape(2, 2, k1.shape[1], -1), 2, "VALID") + b2)
     x = np.hstack([x.numpy().reshape(3, -1), STATE_GAIN * state])
     expected = np.maximum(x @ k3 + b3, 0) @ k4 + b4
-    np.testing.assert_allclose(forward(np, controller, pixels, state), expected, atol=1e-4)
+    np.testing.assert_allclose(forward(NUMPY, controller, pixels, state), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("controller", [True, False])
@@ -117,7 +118,7 @@ def test_the_inner_step_follows_each_cars_own_clipped_gradient(small_agent, came
     weights, rollout = random_weights(learner.shapes, rng), random_rollout(rng)
     adapted, _ = learner.adapt.python_function(tf.constant(weights), rollout, 0.1)
     for car in range(CARS):
-        step = slope(reference_loss(learner, weights, rollout, car), weights)
+        step = grad(reference_loss(learner, weights, rollout, car), weights)
         step *= min(1, small_agent.max_gradient_norm / np.linalg.norm(step))
         np.testing.assert_allclose(adapted[car], weights[0] - 0.1 * step, atol=1e-7)
 
@@ -132,7 +133,7 @@ def test_the_meta_gradient_matches_finite_differences(small_agent, camera):
     for car, rate in enumerate(rates):
         inner = reference_loss(learner, weights, support, car)
         behind, adapted, ahead = (
-            w - rate * slope(inner, w, 1e-5)
+            w - rate * grad(inner, w, 1e-5)
             for w in (weights - h * direction, weights, weights + h * direction)
         )
         outer = reference_loss(learner, adapted, query, car)

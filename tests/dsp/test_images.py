@@ -3,10 +3,10 @@ import pytest
 from scipy.optimize import minimize
 from scipy.signal import lfilter
 
+from radarlib.core.detections import join
+from radarlib.detection.capon import CaponDetector
 from radarlib.dsp.capon import MIN_LOADING, capon
-from radarlib.dsp.front import CaponFront
-from radarlib.dsp.spectra import covariances, hann, noise_probes, range_transform
-from radarlib.sightings import join
+from radarlib.dsp.spectra import covariances, folded, hann, noise_probes, windowed_dft
 
 C = 299_792_458.0
 
@@ -28,11 +28,11 @@ def point_echo(sensor, range_m, azimuth_deg, speed_mps=0.8, amplitude=60):
 
 def see(sensor, images, frames):
     codes = np.clip(frames.round(), 0, 4095).astype(np.uint16)
-    return CaponFront(sensor, images)(codes, np.full(len(frames), 0.1))
+    return CaponDetector(sensor, images)(codes, np.full(len(frames), 0.1))
 
 
-def strongest(seen):
-    points = seen.points[seen.first[-2] :]
+def strongest(detections):
+    points = detections.points[detections.first[-2] :]
     return points[points["score_db"].argmax()]
 
 
@@ -51,7 +51,7 @@ def test_covariances_equal_those_of_numpys_fft(chirps, samples):
     frames = np.random.default_rng(0).integers(0, 4096, (2, 3, chirps, samples), dtype=np.uint16)
     bins = np.arange(samples // 2)
     ours = covariances(
-        frames, np.array([0, 2]), range_transform(samples, bins), noise_probes(chirps)
+        frames, np.array([0, 2]), folded(windowed_dft(samples, bins)), noise_probes(chirps)
     )
     x = frames - frames.mean(axis=3, keepdims=True)
     x -= x.mean(axis=2, keepdims=True)
@@ -106,8 +106,8 @@ def test_a_point_target_is_found_where_it_is(sensor, images, form, chirp, range_
     frames = noise_frames(sensor, 5)
     frames += point_echo(sensor, 2.5, 0, speed_mps=0, amplitude=400)  # furniture
     frames[-1] += point_echo(sensor, range_m, azimuth_deg)
-    seen = see(sensor, images.model_copy(update=form), frames)
-    points = seen.points[seen.first[-2] :]
+    detections = see(sensor, images.model_copy(update=form), frames)
+    points = detections.points[detections.first[-2] :]
     peak = points[(points["power_db"] - 35 * np.log10(points["range_m"])).argmax()]
     assert peak["range_m"] == pytest.approx(range_m, abs=0.1)
     assert np.degrees(peak["azimuth_rad"]) == pytest.approx(azimuth_deg, abs=1)
@@ -117,8 +117,8 @@ def test_a_point_target_is_found_where_it_is(sensor, images, form, chirp, range_
 def test_coloured_noise_becomes_flat_and_a_step_in_it_is_followed_at_once(sensor, images):
     frames = lfilter([1, 1.5, 0.7], 1, noise_frames(sensor, 80, std=8) - 2000)
     frames[60:] *= 10**0.5
-    front = CaponFront(sensor, images)
-    power = front.covariance((frames + 2000).astype(np.uint16), np.full(80, 0.1))[:, :2]
+    detector = CaponDetector(sensor, images)
+    power = detector.covariance((frames + 2000).astype(np.uint16), np.full(80, 0.1))[:, :2]
     np.testing.assert_allclose(power[20:].mean(axis=(0, 1)), 1, atol=0.2)
     assert power[60].mean() == pytest.approx(1, abs=0.2)
 
@@ -126,8 +126,8 @@ def test_coloured_noise_becomes_flat_and_a_step_in_it_is_followed_at_once(sensor
 def test_steady_motion_fades_and_a_newcomer_does_not(sensor, images):
     frames = noise_frames(sensor, 20) + point_echo(sensor, 2.0, 10)
     frames[-1] += point_echo(sensor, 4.0, -30, amplitude=20)
-    seen = see(sensor, images, frames)
-    found = seen.points[seen.points["score_db"] > 6]
+    detections = see(sensor, images, frames)
+    found = detections.points[detections.points["score_db"] > 6]
     assert len(found) > 0
     np.testing.assert_allclose(found["range_m"], 4.0, atol=0.35)
 
@@ -141,14 +141,16 @@ def test_a_singular_covariance_gives_the_right_answer(sensor, images, fault, eps
         frames[:] = 0 if fault == "zero" else 4095
     elif fault != "clipped":
         frames[:, 0] = 0 if fault == "dead antenna" else frames[:, 2]
-    seen = see(sensor, images.model_copy(update={"robust_epsilon": epsilon}), frames)
-    assert np.isfinite(seen.features).all()
+    detections = see(sensor, images.model_copy(update={"robust_epsilon": epsilon}), frames)
+    assert np.isfinite(detections.features).all()
     if fault in ("zero", "saturated"):
-        assert len(seen.points) == 0
+        assert len(detections.points) == 0
     else:
-        assert strongest(seen)["range_m"] == pytest.approx(3.0, abs=0.2)
+        assert strongest(detections)["range_m"] == pytest.approx(3.0, abs=0.2)
         expected_deg = 25 if fault == "clipped" else 0
-        assert np.degrees(strongest(seen)["azimuth_rad"]) == pytest.approx(expected_deg, abs=1.5)
+        assert np.degrees(strongest(detections)["azimuth_rad"]) == pytest.approx(
+            expected_deg, abs=1.5
+        )
 
 
 def test_gain_changes_nothing(sensor, images):
@@ -162,9 +164,13 @@ def test_gain_changes_nothing(sensor, images):
 def test_blocks_of_any_size_give_the_same_result(sensor, images):
     frames = noise_frames(sensor, 9)
     frames[4:] += point_echo(sensor, 2.2, 5)
-    frames, dt_s, front = frames.astype(np.uint16), np.full(9, 0.1), CaponFront(sensor, images)
-    whole = CaponFront(sensor, images)(frames, dt_s)
-    parts = join([front(frames[a:b], dt_s[a:b]) for a, b in [(0, 1), (1, 6), (6, 9)]])
+    frames, dt_s, detector = (
+        frames.astype(np.uint16),
+        np.full(9, 0.1),
+        CaponDetector(sensor, images),
+    )
+    whole = CaponDetector(sensor, images)(frames, dt_s)
+    parts = join([detector(frames[a:b], dt_s[a:b]) for a, b in [(0, 1), (1, 6), (6, 9)]])
     assert len(whole.points) > 0
     assert whole.points.tobytes() == parts.points.tobytes()
     np.testing.assert_allclose(whole.features, parts.features, atol=1e-6)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from radarlib.core.recording import Recording
 from radarlib.files.folder import write_recording
-from radarlib.recording import Recording
 
 
 @pytest.fixture

@@ -110,7 +110,7 @@ def test_old_keys_a_byte_order_mark_and_defaults(recording, device):
         ({"chirp_repetition_time_s": 0.399}, "must be in seconds"),
         ({"num_samples_per_chirp": 10**9}, "num_samples_per_chirp .* 4096"),
         ({"frame_repetition_time_s": float("nan")}, "frame_repetition_time_s .* finite"),
-        ({"end_frequency_Hz": 60e9}, "above the start"),
+        ({"end_frequency_Hz": 60.5e9}, "differ from the start"),
         ({"lower_frequency_Hz": 58e9}, "disagree"),
         ({"rx_antennas": [1, 4]}, "rx_antennas"),
         ({"tx_antennas": [1, 2]}, "several transmitters"),

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from radarlib.base import InputError
+from radarlib.evaluation.metrics import summarise
+from radarlib.evaluation.sequences import Sequences
+from radarlib.evaluation.tables import summary, totals
 from radarlib.files.folder import write_recording
-from radarlib.pipeline.dataset import RecordedRoom, plan_rooms, see_room
+from radarlib.pipeline.dataset import RecordedRoom, detect_room, plan_rooms
 from radarlib.pipeline.params import merge
-from radarlib.pipeline.scores import summary, totals
-from radarlib.tracking.metrics import summarise
-from radarlib.tracking.scenes import Scenes
 
 
 @pytest.fixture(scope="module")
@@ -48,14 +48,14 @@ def test_recordings_on_disk_give_the_same_scenes_as_simulated_ones(room, images,
     folders = tuple(tmp_path / name for name in "abc")
     for recording, folder in zip(room.recordings(), folders, strict=True):
         write_recording(recording, folder)
-    simulated = see_room(room, images)
-    read = see_room(RecordedRoom(number=room.number, folders=folders), images)
+    simulated = detect_room(room, images)
+    read = detect_room(RecordedRoom(number=room.number, folders=folders), images)
     assert simulated["points"].tobytes() == read["points"].tobytes()
     np.testing.assert_allclose(read["truth"], simulated["truth"], atol=1e-3)
 
 
 def test_totals_add_up_to_the_summary_of_all_frames(room, images, textbook):
-    scenes = Scenes.from_arrays(see_room(room, images))
-    scores = scenes.score(scenes.track(textbook))
-    table = summary(totals(scenes, scores), ["room"])
+    sequences = Sequences.from_arrays(detect_room(room, images))
+    scores = sequences.score(sequences.track(textbook))
+    table = summary(totals(sequences, scores), ["room"])
     pd.testing.assert_frame_equal(table, pd.DataFrame([{"room": 0} | summarise(scores)]))

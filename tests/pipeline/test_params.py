@@ -20,6 +20,7 @@ def test_params_yaml_and_the_quick_profile_are_valid(params):
 
 def test_the_simulate_command_has_the_pipelines_simulator(params):
     assert set(params["simulator"]) == set(SimulatorConfig.model_fields)
+    assert SimulatorConfig(**params["simulator"]) == SimulatorConfig()
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
+import ast
 from pathlib import Path
 
+import grimp
 import nbformat
 import pytest
 
-from radarlib.pipeline.imports import imported_names, source_files
 from radarlib.pipeline.params import read_yaml
 from radarlib.pipeline.ship import with_tables
 
@@ -11,22 +12,25 @@ ROOT = Path(__file__).parents[2]
 STAGES = read_yaml(ROOT / "dvc.yaml")["stages"]
 
 
+@pytest.fixture(scope="module")
+def graph():
+    return grimp.build_graph("radarlib", cache_dir=None)
+
+
 @pytest.mark.parametrize("stage", STAGES)
-def test_a_stage_depends_on_exactly_the_code_that_it_imports(stage):
+def test_a_stage_depends_on_exactly_the_subpackages_that_it_imports(graph, stage):
     notebook, *deps = STAGES[stage]["deps"]
     cells = [cell for cell in nbformat.read(ROOT / notebook, 4).cells if cell.cell_type == "code"]
-    imported = source_files(imported_names("\n".join(cell.source for cell in cells)))
-    expected = {path.relative_to(ROOT).as_posix() for path in imported}
-    assert {dep for dep in deps if dep.endswith(".py")} == expected
+    tree = ast.parse("\n".join(cell.source for cell in cells))
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    names = {f"{node.module}.{alias.name}" for node in imports for alias in node.names}
+    direct = (names | {node.module for node in imports}) & graph.modules
+    used = direct.union(*map(graph.find_upstream_modules, direct))
+    declared = {Path(dep).stem for dep in deps if dep.startswith("radarlib/")}
+    assert declared == {module.split(".")[1] for module in used}
     (tagged,) = (cell for cell in cells if "parameters" in cell.metadata.get("tags", []))
     assert tagged.source == f'params = stage_params("{stage}")'
     assert not any(cell.outputs for cell in cells)
-
-
-def test_imports_are_followed_to_any_depth():
-    names = {path.name for path in source_files(["radarlib.tracking.scenes", "numpy"])}
-    assert {"scenes.py", "tracker.py", "management.py", "ukf.py", "compiled.py"} <= names
-    assert "sac.py" not in names
 
 
 def test_shipping_replaces_a_marked_table_and_nothing_else(tmp_path):

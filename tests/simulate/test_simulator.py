@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from radarlib.sensor import LIGHT_MPS, Sensor
+from radarlib.core.sensor import LIGHT_MPS, Sensor
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.levels import PUBLISHED, measure_walk
 from radarlib.simulate.rooms import CENTRE_HEIGHT_M, Reflector, Wall, random_room

@@ -6,7 +6,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import DBSCAN
 from sklearn.metrics import adjusted_rand_score
 
-from radarlib.sightings import offsets, plain_points
+from radarlib.core.detections import offsets, plain_points
 from radarlib.tracking.assignment import assign
 from radarlib.tracking.clustering import cluster, detect
 from radarlib.tracking.neighbours import in_boxes

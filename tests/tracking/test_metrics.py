@@ -7,8 +7,8 @@ from scipy.stats import multivariate_normal
 from stonesoup.metricgenerator.ospametric import GOSPAMetric
 from stonesoup.types.state import State
 
+from radarlib.evaluation.metrics import reward, score_frames, summarise
 from radarlib.tracking.management import REPORT
-from radarlib.tracking.metrics import reward, score_frames, summarise
 
 COVARIANCE = np.array([[0.3, 0.1], [0.1, 0.2]])
 

@@ -3,10 +3,12 @@ from itertools import product
 import numpy as np
 import pytest
 
-from radarlib.tracking.metrics import summarise
-from radarlib.tracking.scenes import Scenes
+from radarlib.evaluation.metrics import summarise
+from radarlib.evaluation.sequences import Sequences
 from radarlib.tracking.tracker import Trackers
-from radarlib.tracking.tuning import TuningConfig, match_nees, mean_loss, tune
+from radarlib.training.tuning import Objective, TuningConfig, match_nees, tune
+
+mean_loss = Objective().loss
 
 
 def walk(time_s, start=(-1.0, 1.5), velocity=(0.3, 0.4)):
@@ -20,26 +22,28 @@ def circle(frames):
 
 
 @pytest.mark.parametrize("rate_hz", [10, 30, 200])
-def test_confirmation_and_deletion_take_their_time_at_any_frame_rate(scenes_of, textbook, rate_hz):
+def test_confirmation_and_deletion_take_their_time_at_any_frame_rate(
+    sequences_of, textbook, rate_hz
+):
     time_s = np.arange(4 * rate_hz) / rate_hz
     detected = np.where(time_s[:, None, None] < 2, walk(time_s), np.nan)
-    reports = scenes_of(detected, dt_s=1 / rate_hz).track(textbook).reports
+    reports = sequences_of(detected, dt_s=1 / rate_hz).track(textbook).reports
     assert set(reports["id"]) == {1}
     assert reports["frame"][0] + 1 == round(textbook.confirm_s * rate_hz)
     assert reports["frame"][-1] + 1 == round((2 + textbook.delete_s) * rate_hz)
 
 
-def test_a_lone_false_alarm_is_never_reported(scenes_of, textbook):
+def test_a_lone_false_alarm_is_never_reported(sequences_of, textbook):
     detected = np.full((40, 1, 2), np.nan)
     detected[::4] = (0, 2)
-    assert len(scenes_of(detected).track(textbook).reports) == 0
+    assert len(sequences_of(detected).track(textbook).reports) == 0
 
 
-def test_a_very_wide_gate_still_gives_the_detection_to_the_nearer_track(scenes_of, textbook):
+def test_a_very_wide_gate_still_gives_the_detection_to_the_nearer_track(sequences_of, textbook):
     detected = np.tile([[-1.0, 3.0], [1.0, 3.0]], (21, 1, 1))
     detected[-1] = [[np.nan, np.nan], [1.1, 3.0]]
     first, second = (
-        scenes_of(detected).track(textbook.model_copy(update={"gate": 1e6})).reports[-2:]
+        sequences_of(detected).track(textbook.model_copy(update={"gate": 1e6})).reports[-2:]
     )
     assert first["missed_s"] == pytest.approx(0.1)
     assert first["x_m"] == pytest.approx(-1, abs=0.02)
@@ -47,17 +51,17 @@ def test_a_very_wide_gate_still_gives_the_detection_to_the_nearer_track(scenes_o
     assert 1.01 < second["x_m"] < 1.1
 
 
-def test_two_people_who_cross_keep_their_identities(scenes_of, textbook):
+def test_two_people_who_cross_keep_their_identities(sequences_of, textbook):
     time_s = np.arange(60) / 10
     paths = np.hstack([walk(time_s, (-2, 2), (0.7, 0.3)), walk(time_s, (2, 2), (-0.7, 0.3))])
-    scenes = scenes_of(paths)
-    tracked = scenes.track(textbook)
+    sequences = sequences_of(paths)
+    tracked = sequences.track(textbook)
     assert set(tracked.reports["id"]) == {1, 2}
     assert tracked.reports["vx_mps"][-2:] == pytest.approx([0.7, -0.7], abs=0.05)
 
 
 @pytest.mark.parametrize("fault", ["dropped", "jittered", "repeated"])
-def test_irregular_time_gives_the_true_velocity(scenes_of, textbook, fault):
+def test_irregular_time_gives_the_true_velocity(sequences_of, textbook, fault):
     rng, time_s = np.random.default_rng(0), np.arange(80) / 10
     if fault == "dropped":
         time_s = np.delete(time_s, [20, 21, 22, 23, 40, 50, 52, 70, 71, 77])
@@ -65,11 +69,11 @@ def test_irregular_time_gives_the_true_velocity(scenes_of, textbook, fault):
         time_s += rng.uniform(-0.04, 0.04, 80)
     else:
         time_s = np.repeat(time_s, 2)
-    scenes = scenes_of(walk(time_s), dt_s=np.diff(time_s, prepend=-0.1))
-    reports = scenes.track(textbook).reports
+    sequences = sequences_of(walk(time_s), dt_s=np.diff(time_s, prepend=-0.1))
+    reports = sequences.track(textbook).reports
     assert set(reports["id"]) == {1}
     assert (reports["vx_mps"][-1], reports["vy_mps"][-1]) == pytest.approx((0.3, 0.4), abs=0.02)
-    assert summarise(scenes.score(scenes.track(textbook)))["rmse_m"] < 0.05
+    assert summarise(sequences.score(sequences.track(textbook)))["rmse_m"] < 0.05
 
 
 def assert_positive_definite(reports):
@@ -79,43 +83,48 @@ def assert_positive_definite(reports):
     assert (reports["var_x_m2"] * reports["var_y_m2"] > reports["cov_xy_m2"] ** 2).all()
 
 
-def test_the_covariance_stays_positive_definite_at_every_corner_of_the_actions(scenes_of, space):
+def test_the_covariance_stays_positive_definite_at_every_corner_of_the_actions(sequences_of, space):
     rng = np.random.default_rng(0)
     detected = circle(10_000) + rng.normal(0, 0.05, (10_000, 1, 2))
     detected[np.arange(10_000) % 500 > 440] = np.nan
-    scenes = scenes_of(detected)
+    sequences = sequences_of(detected)
     for corner in product([-1, 1], repeat=len(space.ranges)):
         settings = space.settings(np.array(corner))
-        reports = scenes.track(settings).reports
+        reports = sequences.track(settings).reports
         if len(reports) == 0:  # this corner confirms no track, so show its tentative ones
-            reports = scenes.track(settings.model_copy(update={"confirm_s": 0.0})).reports
+            reports = sequences.track(settings.model_copy(update={"confirm_s": 0.0})).reports
         assert_positive_definite(reports)
 
 
 @pytest.mark.parametrize("distance_m", [0.0, 0.01, 0.1])
-def test_a_target_next_to_the_sensor(scenes_of, textbook, distance_m):
-    scenes = scenes_of(np.tile([[0.0, distance_m]], (2000, 1, 1)))
-    reports = scenes.track(textbook).reports
+def test_a_target_next_to_the_sensor(sequences_of, textbook, distance_m):
+    sequences = sequences_of(np.tile([[0.0, distance_m]], (2000, 1, 1)))
+    reports = sequences.track(textbook).reports
     assert_positive_definite(reports)
     assert np.hypot(reports["x_m"], reports["y_m"] - distance_m).mean() < 0.15
 
 
-def test_fifty_people_get_fifty_tracks(scenes_of, textbook):
+def test_fifty_people_get_fifty_tracks(sequences_of, textbook):
     r, azimuth = np.meshgrid(3 + np.arange(10.0), np.linspace(-1.2, 1.2, 5))
     spots = np.stack([r * np.sin(azimuth), r * np.cos(azimuth)], axis=-1).reshape(1, 50, 2)
-    tracked = scenes_of(np.repeat(spots, 20, axis=0)).track(textbook)
+    tracked = sequences_of(np.repeat(spots, 20, axis=0)).track(textbook)
     assert tracked.counts.tolist() == [0, 0] + [50] * 18
 
 
-def test_recordings_in_a_batch_do_not_affect_each_other(scenes_of, textbook):
-    parts = [scenes_of(circle(37)), scenes_of(np.hstack([circle(52), walk(np.arange(52) / 10)]))]
-    both = Scenes.join(parts)
+def test_recordings_in_a_batch_do_not_affect_each_other(sequences_of, textbook):
+    parts = [
+        sequences_of(circle(37)),
+        sequences_of(np.hstack([circle(52), walk(np.arange(52) / 10)])),
+    ]
+    both = Sequences.join(parts)
     apart = np.concatenate([part.score(part.track(textbook)) for part in parts])
 
     def choose(frames, states):
         return np.tile(textbook.vector(), (2, 1))
 
-    held = Trackers(2).follow(both.seen, both.starts[:-1], both.starts[1:], choose, np.r_[5, 3])
+    held = Trackers(2).follow(
+        both.detections, both.starts[:-1], both.starts[1:], choose, np.r_[5, 3]
+    )
     np.testing.assert_array_equal(both.score(both.track(textbook)), apart)
     np.testing.assert_array_equal(both.score(held), apart)
 
@@ -127,25 +136,29 @@ def test_actions_span_their_ranges_on_a_log_scale(space):
     np.testing.assert_allclose(space.action(space.settings(action)), action, atol=1e-5)
 
 
-def test_matching_the_nees_makes_it_two(scenes_of, textbook):
+def test_matching_the_nees_makes_it_two(sequences_of, textbook):
     truth = circle(2000)
-    scenes = scenes_of(truth + np.random.default_rng(0).normal(0, 0.2, truth.shape), truth)
-    matched = match_nees(scenes, textbook)
-    assert summarise(scenes.score(scenes.track(matched)))["nees"] == pytest.approx(2, abs=0.05)
+    sequences = sequences_of(truth + np.random.default_rng(0).normal(0, 0.2, truth.shape), truth)
+    matched = match_nees(sequences, textbook)
+    assert summarise(sequences.score(sequences.track(matched)))["nees"] == pytest.approx(
+        2, abs=0.05
+    )
 
 
-def test_tuning_finds_the_threshold_between_a_ghost_and_a_person(scenes_of, space):
+def test_tuning_finds_the_threshold_between_a_ghost_and_a_person(sequences_of, space):
     truth = circle(100)
-    scenes = scenes_of(np.hstack([truth, truth + 2]), truth, score_db=[16, 10])
+    sequences = sequences_of(np.hstack([truth, truth + 2]), truth, score_db=[16, 10])
     only_threshold = space.model_copy(update={"ranges": {"threshold_db": (2, 25)}})
-    tuned = tune(scenes, only_threshold, TuningConfig(generations=5, population=8, step=0.6), 0)
+    tuned = tune(
+        sequences, only_threshold, TuningConfig(generations=5, population=8, step=0.6), 0, mean_loss
+    )
     assert 10 < tuned.threshold_db <= 16
-    assert mean_loss(scenes, tuned) < 0.1 < 0.9 < mean_loss(scenes, space.base)
+    assert mean_loss(sequences, tuned) < 0.1 < 0.9 < mean_loss(sequences, space.base)
 
 
-def test_a_brief_ghost_does_not_get_the_time_that_a_known_person_gets(scenes_of, textbook):
+def test_a_brief_ghost_does_not_get_the_time_that_a_known_person_gets(sequences_of, textbook):
     settings = textbook.model_copy(update={"delete_s": 3.0, "patience": 2.0})
-    for seen, last_frame in [(3, 3 + 5 - 1), (40, 40 + 30 - 1)]:
+    for detections, last_frame in [(3, 3 + 5 - 1), (40, 40 + 30 - 1)]:
         detected = np.full((100, 1, 2), np.nan)
-        detected[:seen] = (0, 2)
-        assert scenes_of(detected).track(settings).reports["frame"][-1] == last_frame
+        detected[:detections] = (0, 2)
+        assert sequences_of(detected).track(settings).reports["frame"][-1] == last_frame

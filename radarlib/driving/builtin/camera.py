@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit_fast
+from radarlib.core.compiled import jit_fast
 from radarlib.driving.builtin.town import (
     HALF_X,
     HALF_Y,

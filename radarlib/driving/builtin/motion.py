@@ -3,7 +3,7 @@
 import math
 
 from radarlib.base import Array
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 from radarlib.driving.builtin.rules import TOP_SPEED_MPS
 from radarlib.driving.builtin.town import (
     HALF_X,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 from radarlib.driving.builtin.motion import HALF_LENGTH_M, HALF_WIDTH_M
 from radarlib.driving.builtin.rules import CLEARANCE_M, CROSSING_SHARE, WALKING_SPEEDS_MPS
 from radarlib.driving.builtin.town import BOX_COLUMNS, HALF_X, HALF_Y, HEIGHT, RED, VX, VY, X, Y

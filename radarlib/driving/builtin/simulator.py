@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from radarlib.base import Array, InputError
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 from radarlib.driving.builtin.camera import WEATHERS, draw_boxes, draw_ground, draw_rain
 from radarlib.driving.builtin.motion import hits_any, move_car, move_others, overlaps
 from radarlib.driving.builtin.rules import ASKEW

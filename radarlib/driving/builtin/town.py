@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.compiled import jit
+from radarlib.core.compiled import jit
 
 ROADS = 4  # in each direction
 CELL_M = 0.25

@@ -49,7 +49,9 @@ class Server:
                 f"or set driving.world.simulator to builtin ({error})"
             ) from None
         if theirs.split("-")[0] != ours.split("-")[0]:  # a build may add a suffix
-            raise InputError(f"the CARLA server at {address} is {theirs}, but the client is {ours}")
+            # A server built from source reports a commit hash, and works.
+            differ = f"the CARLA server at {address} is {theirs}, but the client is {ours}"
+            warnings.warn(differ, stacklevel=2)
         name = f"carla-{hashlib.sha256(address.encode()).hexdigest()[:16]}.lock"
         self._lock = FileLock(platformdirs.user_cache_path("radarlib", ensure_exists=True) / name)
         self._lock.acquire()

@@ -125,7 +125,6 @@ def test_a_server_that_dies_reports_the_first_error(server, carla_world):
 @pytest.mark.parametrize(
     ("fault", "town", "error", "message"),
     [
-        ({"version": "0.9.15"}, "Town01", InputError, "is 0.9.15, but the client is 0.9.16"),
         ({}, "Town99", InputError, "no Town99, only Town01"),
         ({"refuse_every": 1}, "Town01", InputError, "no turning route"),
         ({"renders": False}, "Town01", TimeoutError, "no camera image"),

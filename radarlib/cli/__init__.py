@@ -1,0 +1,102 @@
+"""The command line. A command's module is imported only when it runs, so help comes at once."""
+
+import argparse
+import atexit
+import gc
+import importlib
+import os
+import signal
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+TRACKER_HELP = "textbook, tuned, meta-rl, learned, or a tracker's file"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
+
+
+class ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("radarlib", version("radarlib"))
+        parser.exit()
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"{text} is not a whole number from {least} to {most}")
+        return int(text)
+
+    return parse
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="radarlib", description="Track people with a BGT60TR13C 60 GHz radar.")
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> Callable[..., object]:
+        return commands.add_parser(name, help=summary, description=summary).add_argument
+
+    def add_recordings(add: Callable[..., object]) -> None:
+        add("recordings", nargs="+", type=Path, metavar="RECORDING", help="a recording's folder")
+        add("--orientation", choices=["landscape", "portrait"], help="default: as in config.json")
+        add("--mirror", action="store_true", help="swap left and right")
+        offset_help = "add this to every azimuth, after --mirror"
+        add("--angle-offset", type=float, default=0.0, metavar="DEGREES", help=offset_help)
+
+    seed = whole_number(0, 2**32 - 1)
+    add = command("simulate", "write a simulated recording, with labels.csv")
+    add("folder", type=Path, metavar="DIR", help="where to write it")
+    add("--people", type=whole_number(0, 100), default=2, help="default: %(default)s")
+    add("--frames", type=whole_number(1, 10**6), default=350, help="default: %(default)s")
+    add("--seed", type=seed, default=0, help="of the people and the noise; default: %(default)s")
+    add("--room", type=seed, metavar="SEED", help="of the room; default: as --seed")
+    add("--config", type=Path, metavar="FILE", help="a config.json; default: the paper's radar")
+
+    add = command("track", "write each recording's tracks.csv, frames.csv and picture")
+    add("--out", type=Path, required=True, metavar="DIR", help="gets a folder for each recording")
+    add("--tracker", metavar="NAME", help=f"{TRACKER_HELP}; default: the best of these")
+    add("--animate", action="store_true", help="also write an animation, tracks.gif")
+    add_recordings(add)
+
+    add = command("evaluate", "score trackers against the labels.csv of recordings")
+    several = f"{TRACKER_HELP}; may be repeated; default: all shipped ones"
+    add("--tracker", action="append", metavar="NAME", help=several)
+    add("--out", type=Path, metavar="FILE", help="also write the scores as CSV")
+    add_recordings(add)
+
+    add = command("tune", "fit a tracker's parameters to labelled recordings")
+    add("--out", type=Path, required=True, metavar="FILE", help="the new tracker, for --tracker")
+    add("--tracker", metavar="NAME", help=f"where to start: {TRACKER_HELP}; default: the best")
+    held_help = "only report on these; default: the last third of the recordings"
+    add("--held-out", nargs="+", type=Path, metavar="RECORDING", help=held_help)
+    add("--objective", choices=["reward", "gospa"], default="reward", help="default: %(default)s")
+    add("--generations", type=whole_number(1, 10**4), default=40, help="default: %(default)s")
+    add("--seed", type=seed, default=0, help="of the search; default: %(default)s")
+    add_recordings(add)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    options = build_parser().parse_args(arguments)
+    if arguments is None:  # the process is ours
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our small products are slower on more
+        gc.set_threshold(50_000)  # searching imported modules for garbage slows the start
+        atexit.register(gc.freeze)  # and the exit
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
+    try:
+        from radarlib.cli.common import Failures
+
+        failures = Failures()
+        with failures.caught():
+            importlib.import_module(f"radarlib.cli.{options.command}").run(options, failures)
+    except KeyboardInterrupt:
+        return 130
+    return int(failures.count > 0)

@@ -1,0 +1,74 @@
+"""What all commands share: a standard radar, one-line messages and progress bars."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TextIO
+
+from tqdm import tqdm
+
+from radarlib.base import Array, InputError
+from radarlib.core.recording import Frames, Recording
+from radarlib.core.sensor import Sensor
+
+PAPER_SENSOR = Sensor(
+    start_frequency_hz=60.5e9,
+    end_frequency_hz=61.5e9,
+    samples=64,
+    chirps=64,
+    sample_rate_hz=2e6,
+    chirp_period_s=399e-6,
+    frame_period_s=0.1,
+    if_gain_db=45,
+    rx_antennas=(1, 2, 3),
+)
+
+
+def say(message: str, stream: TextIO | None = None) -> None:
+    """Print one line, whatever the file names in it hold."""
+    stream = stream or sys.stdout
+    line = "".join(char if char.isprintable() else repr(char)[1:-1] for char in message)
+    encoding = stream.encoding or "utf-8"
+    tqdm.write(line.encode(encoding, "backslashreplace").decode(encoding), stream)
+
+
+def warn(message: str) -> None:
+    say(f"radarlib: warning: {message}", sys.stderr)
+
+
+class Failures:
+    """Reports bad input in one line and lets the command go on with the next recording."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    @contextmanager
+    def caught(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, OSError) as error:
+            self.count += 1
+            say(f"radarlib: error: {error}", sys.stderr)
+
+
+@dataclass
+class _CountedFrames:
+    frames: Frames
+    bar: tqdm
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def __getitem__(self, frames: slice, /) -> Array:
+        block = self.frames[frames]
+        self.bar.update(len(block))
+        return block
+
+
+@contextmanager
+def with_progress(recording: Recording, label: str) -> Iterator[Recording]:
+    """The same recording. On a terminal, a bar shows how much of it has been read."""
+    total = len(recording.frames)
+    with tqdm(total=total, desc=label, unit="frame", disable=None, delay=1, leave=False) as bar:
+        yield replace(recording, frames=_CountedFrames(recording.frames, bar))

@@ -1,0 +1,97 @@
+"""`radarlib tune`"""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from radarlib.base import InputError
+from radarlib.cli.common import Failures, say, warn, with_progress
+from radarlib.cli.evaluate import pooled, score, show, table
+from radarlib.cli.inputs import Source, open_model
+from radarlib.evaluation.sequences import Sequences
+from radarlib.files.disk import whole_folder
+from radarlib.model import SHIPPED, Model, default_name, load_model, shipped_names
+from radarlib.tracking.settings import ActionSpace, Settings
+from radarlib.training.tuning import Objective, TuningConfig, tune
+
+POPULATION, FIRST_STEP = 12, 0.25
+START_FRAMES = 1500  # the starting settings weigh about as much as this many labelled frames
+OBJECTIVES = {"reward": Objective(), "gospa": Objective(reward=0, gospa=1)}
+
+
+def run(options: Namespace, failures: Failures) -> None:
+    name = options.tracker or default_name()
+    start = open_model(name)
+    described = start.description
+    if described.ranges is None:
+        raise InputError(f"{name}: its description has no `ranges` of settings to tune")
+    check_replaceable(options.out, Path(name))
+    fitted, held_out = split(options, start)
+    space = ActionSpace(base=described.settings, ranges=described.ranges)
+
+    with whole_folder(options.out.parent) as draft:
+        settings = fit(Sequences.join([watch(source, start) for source in fitted]), space, options)
+        result = start.changed(settings=settings, policy=None, flag=None, validation_reward=None)
+        models = {f"before: {name}": start, f"after: {options.out}": result}
+        before, after = pooled([score(source, models) for source in held_out]).values()
+        result.save(draft / options.out.name)
+    say(f"Fitted to {', '.join(str(source.path) for source in fitted)}")
+    for setting in described.ranges:
+        old, new = getattr(described.settings, setting), getattr(settings, setting)
+        say(f"  {setting:<18} {old:8.3g} -> {new:.3g}")
+    say(f"Held out: {', '.join(str(source.path) for source in held_out)}")
+    show(table("held-out", dict(zip(models, (before, after), strict=True))))
+    if described.policy:
+        lost = ", so the result has no OOD score" if described.flag else ""
+        warn(f"{name}'s agent gave way to fixed settings{lost}")
+    column, sign = ("reward", 1) if options.objective == "reward" else ("gospa_m", -1)
+    if sign * after[column].mean() < sign * before[column].mean():
+        warn(f"the held-out {column} got worse; keep {name}, or label more recordings")
+    here = "./" if str(options.out) in shipped_names() else ""
+    say(f"Use it with: radarlib track --tracker {here}{options.out}")
+
+
+def fit(sequences: Sequences, space: ActionSpace, options: Namespace) -> Settings:
+    """Few recordings are easily overfitted, so the fewer the frames, the dearer is a change."""
+    if not sequences.people.any():
+        raise InputError(f"{options.recordings[0]}: nobody is labelled in the recordings to fit")
+    first, pull = space.action(space.base), START_FRAMES / len(sequences.truth)
+
+    def loss(sequences: Sequences, settings: Settings) -> float:
+        change = float(((space.action(settings) - first) ** 2).mean())
+        return OBJECTIVES[options.objective].loss(sequences, settings) * (1 + pull * change)
+
+    config = TuningConfig(generations=options.generations, population=POPULATION, step=FIRST_STEP)
+    return tune(sequences, space, config, options.seed, loss, progress=True)
+
+
+def split(options: Namespace, model: Model) -> tuple[Sequence[Source], Sequence[Source]]:
+    """The recordings to fit, and those held out. A bad one stops the command before any work."""
+    paths = [*options.recordings, *(options.held_out or [])]
+    sources = [Source.open(path, options, labelled=True) for path in paths]
+    if len(sources) < 2:
+        raise InputError(f"{paths[0]}: tuning needs two or more recordings, since one is held out")
+    devices = [source.device.resolve() for source in sources]
+    for source, device in zip(sources, devices, strict=True):
+        source.tracker(model)
+        if devices.count(device) > 1:
+            raise InputError(f"{source.path}: this recording is named twice")
+    held = len(options.held_out) if options.held_out else max(1, len(sources) // 3)
+    return sources[:-held], sources[-held:]
+
+
+def watch(source: Source, model: Model) -> Sequences:
+    with with_progress(source.recording, source.name) as recording:
+        return Sequences.of(recording, model.detector(recording.sensor))
+
+
+def check_replaceable(path: Path, start: Path) -> None:
+    """Only an earlier result is overwritten."""
+    if not path.exists():
+        return
+    if path.resolve().parent == SHIPPED.resolve() or (start.exists() and path.samefile(start)):
+        raise InputError(f"{path}: is a tracker to start from, so it is not overwritten")
+    try:
+        load_model(path)
+    except InputError:
+        raise InputError(f"{path}: exists and is not a tracker, so it is not overwritten") from None

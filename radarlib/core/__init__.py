@@ -1,0 +1,1 @@
+"""What every layer shares: the sensor, recordings, detections, the mounting and compilation."""

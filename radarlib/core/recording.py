@@ -1,0 +1,35 @@
+"""A recording, simulated or real."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from radarlib.base import Array
+from radarlib.core.sensor import Sensor
+
+BLOCK_SAMPLES = 2**21  # a block this large amortises Python and still fits the processor's cache
+
+
+class Frames(Protocol):
+    """Anything that slices into uint16 ADC codes (frame, rx, chirp, sample): an array or a file."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, frames: slice, /) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Raw frames with their settings, times and, if known, the people's true positions."""
+
+    sensor: Sensor
+    frames: Frames
+    time_s: Array  # (frame,), from 0 and never falling
+    labels: Array | None = None  # (frame, person, 2): x and y in metres, NaN while absent
+
+    def blocks(self) -> Iterator[tuple[Array, Array]]:
+        """Consecutive blocks of (frames, their times), so that memory does not grow with length."""
+        size = max(1, BLOCK_SAMPLES // int(np.prod(self.sensor.frame_shape)))
+        for start in range(0, len(self.frames), size):
+            yield self.frames[start : start + size], self.time_s[start : start + size]

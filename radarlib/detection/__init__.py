@@ -1,0 +1,1 @@
+"""Detectors. Each turns raw frames into `core.detections.Detections`."""

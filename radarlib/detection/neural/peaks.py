@@ -1,0 +1,94 @@
+"""From the network's outputs to people."""
+
+import numpy as np
+
+from radarlib.base import Array
+from radarlib.core.compiled import jit
+from radarlib.detection.neural.maps import CELL_M, COLUMNS
+
+MAX_PEAKS = 10
+LEAST_CELL, LEAST_PEAK = 0.004, 0.1  # probabilities
+REACH_M, REACH_SINE = 0.5, 0.2  # a peak gathers votes this far away; sideways, the larger of both
+NEAR_M, SKIN_M, REBOUND_MASS = 1.3, 0.05, 0.6
+MASS, RANGE, SINE, SPEED, ERRORS, PEAK_COLUMNS = 0, 1, 2, 3, 4, 7  # three ERRORS follow the SPEED
+
+
+@jit
+def _votes(out: Array) -> Array:
+    """(vote, PEAK_COLUMNS): each likely cell's probability, and the person that it points at."""
+    votes, count = np.empty((out.shape[0] * COLUMNS, PEAK_COLUMNS)), 0
+    least, column = np.log(LEAST_CELL), 2 / COLUMNS
+    for i in range(out.shape[0]):
+        for j in range(COLUMNS):
+            cell, vote = out[i, j], votes[count]
+            if cell[0] > least:
+                vote[MASS] = 1 / (1 + np.exp(-cell[0]))
+                vote[RANGE] = (i + 0.5 + cell[1]) * CELL_M
+                vote[SINE] = (j + 0.5 + cell[2]) * column - 1
+                vote[SPEED] = cell[3]
+                for k, unit in enumerate((CELL_M, column, 1.0)):
+                    vote[ERRORS + k] = unit * np.exp(min(max(cell[4 + k], -4.0), 2.0))
+                count += 1
+    return votes[:count]
+
+
+@jit
+def _gather(votes: Array, peak: Array) -> None:
+    """Move up to one person's worth of probability into `peak`, from around the best vote."""
+    best = votes[np.argmax(votes[:, MASS])]
+    sideways = max(REACH_M / max(best[RANGE], 0.1), REACH_SINE)
+    distance = np.empty(len(votes))
+    for k, vote in enumerate(votes):
+        along, across = vote[RANGE] - best[RANGE], vote[SINE] - best[SINE]
+        distance[k] = (along / REACH_M) ** 2 + (across / sideways) ** 2
+    while peak[MASS] < 1 - 1e-9 and distance.min() < 1:
+        k = int(np.argmin(distance))
+        taken, distance[k] = min(votes[k, MASS], 1 - peak[MASS]), np.inf
+        votes[k, MASS] -= taken
+        peak[MASS] += taken
+        for column in range(RANGE, PEAK_COLUMNS):
+            peak[column] += taken * votes[k, column]
+    for column in range(RANGE, PEAK_COLUMNS):
+        peak[column] /= max(peak[MASS], 1e-9)
+
+
+@jit
+def find_peaks(out: Array) -> Array:
+    """(look, MAX_PEAKS, PEAK_COLUMNS) from the outputs (look, row, column, OUTPUTS).
+
+    The cells' probabilities add up to the expected number of people. So a peak's MASS is the chance
+    that it is somebody, however unsure their place, and a blob worth two people gives two peaks.
+    Unused rows have no MASS.
+    """
+    peaks = np.zeros((len(out), MAX_PEAKS, PEAK_COLUMNS))
+    for look in range(len(out)):
+        votes = _votes(out[look])
+        for peak in peaks[look]:
+            if len(votes) == 0 or votes[:, MASS].max() < LEAST_PEAK / 5:
+                break
+            _gather(votes, peak)
+    return peaks
+
+
+@jit
+def doubt_rebounds(peaks: Array) -> None:
+    """Cap the MASS of peaks at twice the range of a near person, so that they start no track.
+
+    So strong an echo bounces off the sensor and comes back again, or has a harmonic from clipping.
+    """
+    for look in peaks:
+        for near in look:
+            if near[MASS] > REBOUND_MASS and near[RANGE] < NEAR_M:
+                for peak in look:
+                    doubled = abs(peak[RANGE] - 2 * near[RANGE] + 2 * SKIN_M) < near[RANGE] / 3
+                    doubled &= peak[RANGE] > near[RANGE]
+                    if doubled and abs(peak[SINE] - near[SINE]) < 1.5 * REACH_SINE:
+                        peak[MASS] = min(peak[MASS], REBOUND_MASS)
+
+
+def merge_peaks(peaks: Array) -> None:
+    """Make each look's peaks into one, at their centre and as likely as the best."""
+    mass = peaks[..., MASS, None]
+    merged = (mass * peaks).sum(axis=1) / np.maximum(mass.sum(axis=1), 1e-9)
+    merged[:, MASS] = peaks[..., MASS].max(axis=1)
+    peaks[:, 0], peaks[:, 1:] = merged, 0

@@ -1,0 +1,1 @@
+"""Metrics, labelled sequences and bootstrap intervals."""

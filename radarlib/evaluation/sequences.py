@@ -1,0 +1,129 @@
+"""Labelled recordings after a front end, laid end to end: what trackers are tuned and scored on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from radarlib.base import Array, InputError
+from radarlib.core.detections import Detections, Detector, join, offsets, time_steps
+from radarlib.core.recording import Recording
+from radarlib.evaluation.metrics import score_frames
+from radarlib.sources.health import Health
+from radarlib.tracking.settings import Settings
+from radarlib.tracking.tracker import FixedSettings, Tracked
+
+
+def truth_of(recording: Recording) -> Array:
+    """The labels. Without an antenna pair, people are put straight ahead, as their tracks are."""
+    if recording.labels is None:
+        raise InputError("the recording has no labels")
+    truth = recording.labels.astype(np.float32)
+    if recording.sensor.has_azimuth:
+        return truth
+    return np.linalg.norm(truth, axis=2, keepdims=True) * np.array([0, 1], np.float32)
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """Recording r is frames starts[r] to starts[r + 1]."""
+
+    detections: Detections
+    truth: Array  # (frame, person, 2), NaN while absent
+    starts: Array  # (recording + 1,)
+    room: Array  # (recording,): a number for each room
+    period_s: Array  # (recording,)
+
+    @classmethod
+    def of(cls, recording: Recording, detector: Detector, room: int = 0) -> Self:
+        truth, health = truth_of(recording), Health(recording.sensor)
+        period_s, blocks, previous_s = recording.sensor.frame_period_s, [], None
+        for frames, time_s in recording.blocks():
+            dt_s = time_steps(time_s, previous_s, period_s)
+            blocks.append(detector(health.screen(frames, dt_s), dt_s))
+            previous_s = time_s[-1]
+        return cls(join(blocks), truth, offsets([len(truth)]), np.r_[room], np.r_[period_s])
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        slots = max(part.truth.shape[1] for part in parts)
+        truth = np.full((sum(len(part.truth) for part in parts), slots, 2), np.nan, np.float32)
+        for part, start in zip(parts, offsets([len(part.truth) for part in parts]), strict=False):
+            truth[start : start + len(part.truth), : part.truth.shape[1]] = part.truth
+        return cls(
+            join([part.detections for part in parts]),
+            truth,
+            offsets(np.concatenate([np.diff(part.starts) for part in parts])),
+            np.concatenate([part.room for part in parts]),
+            np.concatenate([part.period_s for part in parts]),
+        )
+
+    def recording(self, index: int) -> Self:
+        start, stop = self.starts[index : index + 2]
+        first = self.detections.first[start : stop + 1]
+        detections = Detections(
+            self.detections.points[first[0] : first[-1]],
+            first - first[0],
+            self.detections.features[start:stop],
+            self.detections.dt_s[start:stop],
+        )
+        one = slice(index, index + 1)
+        truth = self.truth[start:stop]
+        return type(self)(
+            detections, truth, offsets([stop - start]), self.room[one], self.period_s[one]
+        )
+
+    def select(self, indices: Iterable[int]) -> Self:
+        return self.join([self.recording(index) for index in indices])
+
+    def up_to(self, people: int) -> Self:
+        """The recordings that never hold more than `people`."""
+        indices = np.flatnonzero(self.head_count <= people)
+        if len(indices) == 0:
+            raise InputError(f"no recording of these rooms has at most {people} people")
+        return self.select(indices)
+
+    @property
+    def people(self) -> Array:
+        """How many are present in each frame."""
+        return np.isfinite(self.truth[:, :, 0]).sum(axis=1)
+
+    @property
+    def head_count(self) -> Array:
+        """The most people that each recording holds at once."""
+        return np.maximum.reduceat(self.people, self.starts[:-1])
+
+    def per_frame(self, values: Array) -> Array:
+        """Repeat a value of each recording for each of its frames."""
+        return np.repeat(values, np.diff(self.starts))
+
+    def track(self, settings: Settings) -> Tracked:
+        return FixedSettings(settings, len(self.room)).track(self.detections, self.starts)
+
+    def score(self, tracked: Tracked, reward_only: bool = False) -> Array:
+        """A `metrics.SCORE` for each frame."""
+        return score_frames(tracked.reports, tracked.counts, self.truth, self.starts, reward_only)
+
+    def mean_reward(self, tracked: Tracked) -> float:
+        return float(self.score(tracked, reward_only=True)["reward"].mean())
+
+    def arrays(self) -> dict[str, Array]:
+        rest = {name: value for name, value in vars(self).items() if name != "seen"}
+        return self.detections._asdict() | rest
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        detections = Detections(*(arrays[name] for name in Detections._fields))
+        return cls(
+            detections, arrays["truth"], arrays["starts"], arrays["room"], arrays["period_s"]
+        )
+
+    def save(self, path: Path) -> None:
+        np.savez(path, allow_pickle=False, **self.arrays())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as arrays:
+            return cls.from_arrays(arrays)

@@ -1,0 +1,1 @@
+"""Fitting trackers: settings, agents, the neural detector and the reliability head."""

@@ -1,0 +1,73 @@
+"""Training what sits on top of a detector and its tracker: the agent, and the reliability head."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from radarlib.agents.config import AgentConfig
+from radarlib.base import Array
+from radarlib.evaluation.sequences import Sequences
+from radarlib.model import Model
+from radarlib.nn.backend import TENSORFLOW, tf
+from radarlib.nn.optimisers import Adam, adam_start, adam_step
+from radarlib.tracking.reliability import CROWD, Indicators, ReliabilityConfig, head_outputs
+from radarlib.tracking.settings import ActionSpace
+from radarlib.training.agent import train_and_choose
+
+BATCH_FRAMES = 512
+LEARNING_RATE = 0.01
+WEIGHT_PENALTY = 5e-3
+ERROR_WEIGHT = 4.0  # of the squared error in metres, against the crowd's cross-entropy
+
+
+def fit_agent(
+    practice: Mapping[str, Array],
+    validation: Mapping[str, Array],
+    space: ActionSpace,
+    config: AgentConfig,
+    seed: int,
+) -> dict[str, Array]:
+    """A run: `train_and_choose` on `Sequences.arrays`, from the space's base settings."""
+    sequences, held_out = Sequences.from_arrays(practice), Sequences.from_arrays(validation)
+    return train_and_choose(sequences, held_out, space, config, seed, from_base=True)
+
+
+def fit_reliability(
+    practice: Mapping[str, Array],
+    tracker: Mapping[str, Array],
+    config: ReliabilityConfig,
+    steps: int,
+    seed: int,
+) -> dict[str, Array]:
+    """A run: the reliability head's weights, for the `Model.packed` in `tracker`."""
+    sequences, rng = Sequences.from_arrays(practice), np.random.default_rng(seed)
+    tracked = Model.unpack(tracker).track(sequences)
+    indicators = Indicators(config)(sequences.detections, tracked, sequences.starts)
+    mean, deviation = indicators.mean(axis=0), indicators.std(axis=0) + 0.05
+    answers = np.c_[sequences.people > CROWD, sequences.score(tracked)["gospa_m"]]
+    table = np.c_[(indicators - mean) / deviation, answers].astype(np.float32)
+
+    @tf.function(jit_compile=True, autograph=False)
+    def update(states: dict[str, Adam], rows: tf.Tensor, rate: tf.Tensor) -> dict[str, Adam]:
+        weights = {name: state.weights for name, state in states.items()}
+        with tf.GradientTape() as tape:
+            tape.watch(weights)
+            log_odds, error = tf.unstack(head_outputs(TENSORFLOW, weights, rows[:, :-2]), axis=1)
+            crowd = tf.nn.sigmoid_cross_entropy_with_logits(rows[:, -2], log_odds)
+            loss = tf.reduce_mean(crowd + ERROR_WEIGHT * (tf.nn.softplus(error) - rows[:, -1]) ** 2)
+            for name in ("trust_in", "trust_out"):
+                loss += WEIGHT_PENALTY * tf.reduce_sum(weights[name] ** 2)
+        grads = tape.gradient(loss, weights)
+        return {name: adam_step(state, grads[name], rate) for name, state in states.items()}
+
+    states = {
+        name: adam_start(tf.constant(rng.normal(0, 0.1, shape), tf.float32))
+        for name, shape in config.shapes.items()
+    }
+    for rate in np.linspace(LEARNING_RATE, 0, steps, endpoint=False, dtype=np.float32):
+        rows = table[rng.integers(len(table), size=BATCH_FRAMES)]
+        states = update(states, tf.constant(rows), tf.constant(rate))
+    weights = {name: state.weights.numpy() for name, state in states.items()}
+    weights["trust_in"] /= deviation[:, None]  # so that the stored head takes the signs as they are
+    weights["trust_in_bias"] -= mean @ weights["trust_in"]
+    return weights
