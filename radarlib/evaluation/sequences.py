@@ -110,7 +110,7 @@ class Sequences:
         return float(self.score(tracked, reward_only=True)["reward"].mean())
 
     def arrays(self) -> dict[str, Array]:
-        rest = {name: value for name, value in vars(self).items() if name != "seen"}
+        rest = {name: value for name, value in vars(self).items() if name != "detections"}
         return self.detections._asdict() | rest
 
     @classmethod

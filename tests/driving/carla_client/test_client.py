@@ -138,6 +138,14 @@ def test_faults_are_named(server, carla_world, fault, town, error, message):
     assert server.is_clean()
 
 
+@pytest.mark.parametrize("version", ["0.9.15", "294096e"])
+def test_a_server_of_another_version_works_with_a_warning(server, carla_world, version):
+    server.version = version
+    warning = pytest.warns(UserWarning, match=f"is {version}, but the client is 0.9.16")
+    with warning, open_world(carla_world, [TASK]) as (env,):
+        assert env.reset(seed=0)[0]["image"].any()
+
+
 def test_a_second_run_waits_for_the_server(server, carla_world):
     order = []
 
