@@ -7,26 +7,25 @@ for frame in frames:
 """
 
 import math
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from radarlib.agents.ood import ood_score
 from radarlib.agents.policy import Policy
 from radarlib.base import Array, InputError
-from radarlib.core.detections import Detections, time_steps
+from radarlib.core.blas import one_blas_thread
+from radarlib.core.detections import Detections
 from radarlib.core.mounting import Mounting
 from radarlib.core.sensor import Sensor
 from radarlib.dsp.smoothing import running_mean
 from radarlib.files.frames import to_codes
 from radarlib.files.settings import read_sensor
-from radarlib.files.tables import never_falling
 from radarlib.model import Model, load_model
-from radarlib.sources.health import Health
+from radarlib.sources.health import STATES
+from radarlib.sources.ingest import Ingest
 from radarlib.tracking.reliability import Reliability
 from radarlib.tracking.tracker import Tracked
 
@@ -48,9 +47,7 @@ class Track(NamedTuple):
     cov_xy_m2: float
 
 
-class Result(NamedTuple):
-    """One frame. The last three are None if the tracker does not give them."""
-
+class _Estimates(NamedTuple):
     frame: int
     time_s: float
     tracks: list[Track]
@@ -59,10 +56,29 @@ class Result(NamedTuple):
     expected_error_m: float | None  # the predicted GOSPA
 
 
+class Result(_Estimates):
+    """One frame. An estimate is None if the tracker does not give it.
+
+    `health` is "ok" or the sensor's fault. It is read by name only: the tuple has six items.
+    """
+
+    health: str
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, health={self.health!r})"
+
+
 TRACK_ROW = np.dtype(list(Track.__annotations__.items()))
-RELIABILITY = ("ood_score", "crowded", "expected_error_m")
 FRAME_ROW = np.dtype(
-    [("frame", int), ("time_s", float), ("count", int), *((name, float) for name in RELIABILITY)]
+    [
+        ("frame", int),
+        ("time_s", float),
+        ("count", int),
+        ("ood_score", float),
+        ("crowded", float),
+        ("expected_error_m", float),
+        ("health", STATES.dtype),
+    ]
 )
 
 
@@ -71,15 +87,7 @@ class Block(NamedTuple):
 
     tracks: Array  # of TRACK_ROW
     frames: Array  # of FRAME_ROW
-    reports: Array  # the same tracks in the sensor's own axes, as `tracking.metrics` takes them
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    """Our matrix products are small: on a busy machine, threads make them many times slower."""
-    import scipy.linalg  # noqa: F401  (compiled code uses its BLAS, which must be loaded to be found)
-
-    return ThreadpoolController().select(user_api="blas")
+    reports: Array  # the same tracks in the sensor's own axes, as `evaluation.metrics` takes them
 
 
 def _array(values: ArrayLike) -> Array:
@@ -125,27 +133,23 @@ class Tracker:
     def reset(self) -> None:
         """Forget everything: the next frame is frame 0."""
         described, period_s = self.model.description, np.r_[self.sensor.frame_period_s]
-        self._detector = self.model.detector(self.sensor)
+        self._ingest = Ingest(self.sensor, self.model.detector(self.sensor))
         self._controller = self.model.controller(period_s)
         self._reliability = None
         if described.reliability is not None:
             self._reliability = Reliability(described.reliability, self.model.arrays)
         self._score_carry = np.zeros(2)
-        self._health = Health(self.sensor)
-        self._done = 0
-        self._first_s = 0.0  # on the caller's clock
-        self._previous_s: float | None = None  # since the first frame
 
     @property
     def warnings(self) -> list[str]:
         """What limits the results so far, a line each."""
         if self.sensor.has_azimuth:
-            return self._health.warnings()
+            return self._ingest.health.warnings()
         range_only = (
             f"the antennas {list(self.sensor.rx_antennas)} hold no azimuth pair in "
             f"{self.sensor.orientation} mounting, so tracks have a range only, and no angle, x or y"
         )
-        return [range_only, *self._health.warnings()]
+        return [range_only, *self._ingest.health.warnings()]
 
     def update(self, frame: ArrayLike, time_s: float | None = None) -> Result:
         """Track one frame (rx, chirp, sample) of ADC codes or of the SDK's floats.
@@ -154,26 +158,25 @@ class Tracker:
         A frame that raises InputError changes nothing.
         """
         block = self.process(_array(frame)[None], None if time_s is None else [time_s])
-        number, since_first_s, _, *extras = block.frames[0].item()
+        number, since_first_s, _, *extras, health = block.frames[0].item()
         score, crowded, error_m = (None if math.isnan(value) else value for value in extras)
         tracks = [Track(*row) for row in block.tracks.tolist()]
         flag = None if crowded is None else bool(crowded)
-        return Result(number, since_first_s, tracks, score, flag, error_m)
+        result = Result(number, since_first_s, tracks, score, flag, error_m)
+        result.health = health
+        return result
 
     def process(self, frames: ArrayLike, time_s: ArrayLike | None = None) -> Block:
         """Like `update` on each of `frames` (frame, rx, chirp, sample), but much faster."""
         codes = self._codes(_array(frames))
-        times_s = self._times(time_s, len(codes))
-        dt_s = time_steps(times_s, self._previous_s, self.sensor.frame_period_s)
         rows = np.empty(len(codes), FRAME_ROW)
-        with _blas().limit(limits=1):
-            detections = self._detector(self._health.screen(codes, dt_s), dt_s)
-            tracked = self._controller.track(detections, np.array([0, len(codes)]))
-            for name, column in zip(RELIABILITY, self._judge(detections, tracked), strict=True):
-                rows[name] = column
-        rows["frame"] = self._done + np.arange(len(codes))
-        rows["time_s"], rows["count"] = times_s, tracked.counts
-        self._done, self._previous_s = self._done + len(codes), times_s[-1]
+        with one_blas_thread():
+            ingested = self._ingest(codes, None if time_s is None else _array(time_s))
+            tracked = self._controller.track(ingested.detections, np.array([0, len(codes)]))
+            estimates = self._judge(ingested.detections, tracked)
+        columns = ingested.frame, ingested.time_s, tracked.counts, *estimates, ingested.health
+        for name, column in zip(FRAME_ROW.names or (), columns, strict=True):
+            rows[name] = column
         return Block(self._track_rows(tracked.reports, rows), rows, tracked.reports)
 
     def _codes(self, frames: Array) -> Array:
@@ -187,28 +190,10 @@ class Tracker:
             raise InputError("there are no frames")
         return to_codes(frames).reshape(-1, *shape)
 
-    def _times(self, time_s: ArrayLike | None, count: int) -> Array:
-        """Seconds since the first frame, to the microsecond as in a recording."""
-        previous_s, period_s = self._previous_s, self.sensor.frame_period_s
-        if time_s is None:
-            late_s = 0 if previous_s is None else previous_s - (self._done - 1) * period_s
-            even_s = (self._done + np.arange(count)) * period_s
-            return np.round(even_s + (late_s if abs(late_s) > 1e-6 else 0), 6)
-        clock_s = _array(time_s)
-        numeric = clock_s.dtype.kind in "uif"
-        if not numeric or clock_s.shape != (count,) or not np.isfinite(clock_s).all():
-            raise InputError("time_s must be one finite number of seconds for each frame")
-        clock_s = clock_s.astype(float)
-        first_s = clock_s[0] if previous_s is None else self._first_s
-        since_s = np.concatenate([[previous_s or 0.0], np.round(clock_s - first_s, 6)])
-        steady_s = never_falling(since_s, self._done - 1)[1:]
-        self._first_s = first_s
-        return steady_s
-
     def _judge(
         self, detections: Detections, tracked: Tracked
     ) -> tuple[ArrayLike, ArrayLike, ArrayLike]:
-        """The columns of RELIABILITY, NaN where this tracker has no estimate."""
+        """ood_score, crowded and expected_error_m; NaN where this tracker has no estimate."""
         flag, starts = self.model.description.flag, np.array([0, len(detections.dt_s)])
         if self._reliability is not None:
             return self._reliability(detections, tracked)

@@ -7,19 +7,19 @@ import pytest
 SCRIPT = """
 import hashlib
 from radarlib.cli.common import PAPER_SENSOR as sensor
-from radarlib.live import front_end
 from radarlib.model import load_model
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.rooms import random_room
 from radarlib.simulate.scene import simulate
-from radarlib.evaluation.sequences import Scenes
+from radarlib.evaluation.sequences import Sequences
 
 config = SimulatorConfig()
 recording = simulate(sensor, random_room(0, config, 5), 3, 300, 0, config)
 arrays = [recording.frames[:]]
 for model in map(load_model, ["meta-rl", "learned"]):
-    scenes = Sequences.of(recording, front_end(model, sensor))
-    arrays += [scenes.seen.points, scenes.seen.features, scenes.score(model.track(scenes))]
+    sequences = Sequences.of(recording, model.detector(sensor))
+    points, _, features, _ = sequences.detections
+    arrays += [points, features, sequences.score(model.track(sequences))]
 print(*(hashlib.sha256(array.tobytes()).hexdigest() for array in arrays))
 """
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from radarlib.base import InputError
-from radarlib.cli.common import PAPER_SENSOR
+from radarlib.cli.common import PAPER_SENSOR, warn
 from radarlib.core.mounting import Mounting
-from radarlib.core.recording import Recording
+from radarlib.core.recording import UNLABELLED, Recording
 from radarlib.files.disk import errors_named
 from radarlib.files.folder import LABELS, SETTINGS, find_device, read_recording
 from radarlib.live import Tracker
@@ -32,6 +32,12 @@ class Source:
             if recording.labels is None:
                 raise InputError(f"{path}: has no {LABELS} with the people's true positions")
             recording = replace(recording, labels=mounting.to_sensor(recording.labels))
+            if recording.counts is not None:
+                scored = f"{(recording.counts != UNLABELLED).sum()} of {len(recording.counts)}"
+                warn(
+                    f"{path}: nobody is labelled in two frames running, so the labels are taken "
+                    f"as keyframes, and only those {scored} frames are scored"
+                )
         if options.orientation:
             recording = replace(recording, sensor=recording.sensor.mounted(options.orientation))
         return cls(path, find_device(path), recording, mounting)

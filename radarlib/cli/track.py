@@ -16,7 +16,7 @@ from radarlib.viz.overview import Sketch, animate, save_overview
 SUMMARY = "summary.json"
 TRACKS, FRAMES, PICTURE, ANIMATION = "tracks.csv", "frames.csv", "tracks.png", "tracks.gif"
 TRACK_FORMAT = "%d,%.6f,%d" + ",%.6f" * 6 + ",%.8g" * 3
-FRAME_FORMAT = "%d,%.6f,%d,%.6g,%.0f,%.6g"
+FRAME_FORMAT = "%d,%.6f,%d,%.6g,%.0f,%.6g,%s"
 
 
 def run(options: Namespace, failures: Failures) -> None:

@@ -53,9 +53,9 @@ def run(options: Namespace, failures: Failures) -> None:
 
 def fit(sequences: Sequences, space: ActionSpace, options: Namespace) -> Settings:
     """Few recordings are easily overfitted, so the fewer the frames, the dearer is a change."""
-    if not sequences.people.any():
+    if not (sequences.people > 0).any():
         raise InputError(f"{options.recordings[0]}: nobody is labelled in the recordings to fit")
-    first, pull = space.action(space.base), START_FRAMES / len(sequences.truth)
+    first, pull = space.action(space.base), START_FRAMES / sequences.labelled.sum()
 
     def loss(sequences: Sequences, settings: Settings) -> float:
         change = float(((space.action(settings) - first) ** 2).mean())

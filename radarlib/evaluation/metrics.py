@@ -6,18 +6,21 @@ import numpy as np
 
 from radarlib.base import Array
 from radarlib.core.compiled import jit
+from radarlib.core.recording import UNLABELLED
 from radarlib.tracking.assignment import assign
 from radarlib.tracking.neighbours import in_boxes
 
 CUTOFF_M = 1.0  # GOSPA's c, with p = 1 and alpha = 2. Closer pairs count as matched.
 CHI2_95 = 5.991  # two degrees of freedom
 VANISHING = 72.0  # at this squared Mahalanobis distance, a density is lost in rounding
+NO_POSITIONS = np.inf  # see `score_frames`
 
 SCORE = np.dtype(
     [(name, "f8") for name in ("reward", "gospa_m", "square_m2", "square_x_m2", "nees")]
     + [(name, "i8") for name in ("frames", "people", "tracks", "counted_right")]
-    + [(name, "i8") for name in ("matched", "in_ellipse", "switches")]
+    + [(name, "i8") for name in ("matched", "in_ellipse", "switches", "located")]
 )  # of one frame; square_m2, square_x_m2, nees and in_ellipse are sums over its matched pairs
+# `frames` is 1 for a labelled frame, and `located` is 1 if its labels are positions.
 
 
 @jit
@@ -80,12 +83,23 @@ def _match(tracks: Array, people: Array, who: Array, last_id: Array, score: Any)
 
 
 @jit
+def _count(tracks: int, people: int, score: Any) -> None:
+    """Fill in all of `score` that a head count gives."""
+    score.frames, score.people, score.tracks = 1, people, tracks
+    score.counted_right = people == tracks
+    score.reward = -abs(tracks - people) / max(people, 1)
+
+
+@jit
 def score_frames(
     reports: Array, counts: Array, truth: Array, starts: Array, reward_only: bool
 ) -> Array:
     """A SCORE for each frame.
 
     Frame i has counts[i] of the `reports` and the people truth[i] (person, 2), NaN if absent.
+    If the positions are unknown, truth[i, 0] is (NO_POSITIONS, the head count or UNLABELLED). A
+    count is scored by the reward's first term, and an unlabelled frame's SCORE is all zero.
+
     Recording r is frames starts[r] to starts[r + 1]. A person's identity switches when the track
     matched to them is not the one that was last, however long ago, in that recording.
     """
@@ -97,26 +111,29 @@ def score_frames(
         for frame in range(starts[r], starts[r + 1]):
             tracks, present, score = reports[done : done + counts[frame]], 0, scores[frame]
             done += counts[frame]
+            if truth.shape[1] and truth[frame, 0, 0] == NO_POSITIONS:
+                if truth[frame, 0, 1] != UNLABELLED:
+                    _count(len(tracks), int(truth[frame, 0, 1]), score)
+                continue
             for person in range(truth.shape[1]):
                 if not np.isnan(truth[frame, person, 0]):
                     people[present, 0] = truth[frame, person, 0]
                     people[present, 1] = truth[frame, person, 1]
                     who[present] = person
                     present += 1
-            score.frames, score.people, score.tracks = 1, present, len(tracks)
-            score.counted_right = present == len(tracks)
-            score.reward = reward(tracks, people[:present])
+            _count(len(tracks), present, score)
+            score.located, score.reward = 1, reward(tracks, people[:present])
             if not reward_only:
                 _match(tracks, people[:present], who, last_id, score)
     return scores
 
 
 def summarise(scores: Any) -> dict[str, float]:
-    """From SCOREs or their sums: means over frames or matched pairs, and the total of switches."""
-    frames, matched = scores["frames"].sum(), scores["matched"].sum() or np.nan
+    """From SCOREs or their sums: means over labelled frames or matched pairs, and all switches."""
+    frames, located, matched = (scores[n].sum() or np.nan for n in ("frames", "located", "matched"))
     return {
         "reward": float(scores["reward"].sum() / frames),
-        "gospa_m": float(scores["gospa_m"].sum() / frames),
+        "gospa_m": float(scores["gospa_m"].sum() / located),
         "rmse_m": float(np.sqrt(scores["square_m2"].sum() / matched)),
         "count_accuracy": float(scores["counted_right"].sum() / frames),
         "id_switches": int(scores["switches"].sum()),

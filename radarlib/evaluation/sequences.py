@@ -1,4 +1,4 @@
-"""Labelled recordings after a front end, laid end to end: what trackers are tuned and scored on."""
+"""Labelled recordings after a detector, laid end to end: what trackers are tuned and scored on."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,22 +8,32 @@ from typing import Self
 import numpy as np
 
 from radarlib.base import Array, InputError
-from radarlib.core.detections import Detections, Detector, join, offsets, time_steps
-from radarlib.core.recording import Recording
-from radarlib.evaluation.metrics import score_frames
-from radarlib.sources.health import Health
+from radarlib.core.detections import Detections, Detector, join, offsets
+from radarlib.core.recording import UNLABELLED, Recording
+from radarlib.evaluation.metrics import NO_POSITIONS, score_frames
+from radarlib.sources.ingest import Ingest
 from radarlib.tracking.settings import Settings
 from radarlib.tracking.tracker import FixedSettings, Tracked
 
 
 def truth_of(recording: Recording) -> Array:
-    """The labels. Without an antenna pair, people are put straight ahead, as their tracks are."""
-    if recording.labels is None:
+    """The labels as `metrics.score_frames` takes them.
+
+    Without an antenna pair, people are put straight ahead, as their tracks are.
+    """
+    labels, counts = recording.labels, recording.counts
+    if labels is None and counts is None:
         raise InputError("the recording has no labels")
-    truth = recording.labels.astype(np.float32)
-    if recording.sensor.has_azimuth:
-        return truth
-    return np.linalg.norm(truth, axis=2, keepdims=True) * np.array([0, 1], np.float32)
+    truth = np.full((len(recording.time_s), 1, 2), np.nan, np.float32)
+    if labels is not None and (labels.size or counts is None):
+        truth = labels.astype(np.float32)
+    if not recording.sensor.has_azimuth:
+        truth = np.linalg.norm(truth, axis=2, keepdims=True) * np.array([0, 1], np.float32)
+    if counts is not None:
+        unknown = (labels is None) | (np.isfinite(truth[:, :, 0]).sum(axis=1) != counts)
+        truth[unknown] = np.nan
+        truth[unknown, 0, 0], truth[unknown, 0, 1] = NO_POSITIONS, counts[unknown]
+    return truth
 
 
 @dataclass(frozen=True)
@@ -31,20 +41,17 @@ class Sequences:
     """Recording r is frames starts[r] to starts[r + 1]."""
 
     detections: Detections
-    truth: Array  # (frame, person, 2), NaN while absent
+    truth: Array  # (frame, person, 2), as `metrics.score_frames` describes
     starts: Array  # (recording + 1,)
     room: Array  # (recording,): a number for each room
     period_s: Array  # (recording,)
 
     @classmethod
     def of(cls, recording: Recording, detector: Detector, room: int = 0) -> Self:
-        truth, health = truth_of(recording), Health(recording.sensor)
-        period_s, blocks, previous_s = recording.sensor.frame_period_s, [], None
-        for frames, time_s in recording.blocks():
-            dt_s = time_steps(time_s, previous_s, period_s)
-            blocks.append(detector(health.screen(frames, dt_s), dt_s))
-            previous_s = time_s[-1]
-        return cls(join(blocks), truth, offsets([len(truth)]), np.r_[room], np.r_[period_s])
+        truth, ingest = truth_of(recording), Ingest(recording.sensor, detector)
+        detections = join([ingest(*block).detections for block in recording.blocks()])
+        period_s = np.r_[recording.sensor.frame_period_s]
+        return cls(detections, truth, offsets([len(truth)]), np.r_[room], period_s)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -87,8 +94,15 @@ class Sequences:
 
     @property
     def people(self) -> Array:
-        """How many are present in each frame."""
-        return np.isfinite(self.truth[:, :, 0]).sum(axis=1)
+        """How many are present in each frame, or UNLABELLED."""
+        x_m, y_m = self.truth.transpose(2, 0, 1)
+        counts = np.where(x_m == NO_POSITIONS, y_m, np.isfinite(x_m))
+        return counts.sum(axis=1).astype(np.int64)
+
+    @property
+    def labelled(self) -> Array:
+        """(frame,): whether a frame has a head count or positions, and so is scored."""
+        return self.people != UNLABELLED
 
     @property
     def head_count(self) -> Array:
@@ -103,11 +117,12 @@ class Sequences:
         return FixedSettings(settings, len(self.room)).track(self.detections, self.starts)
 
     def score(self, tracked: Tracked, reward_only: bool = False) -> Array:
-        """A `metrics.SCORE` for each frame."""
+        """A `metrics.SCORE` for each frame; all zero for an unlabelled one."""
         return score_frames(tracked.reports, tracked.counts, self.truth, self.starts, reward_only)
 
     def mean_reward(self, tracked: Tracked) -> float:
-        return float(self.score(tracked, reward_only=True)["reward"].mean())
+        scores = self.score(tracked, reward_only=True)
+        return float(scores["reward"].sum() / scores["frames"].sum())
 
     def arrays(self) -> dict[str, Array]:
         rest = {name: value for name, value in vars(self).items() if name != "detections"}

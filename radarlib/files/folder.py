@@ -51,7 +51,8 @@ def read_recording(path: Path, *, labels: bool = True) -> Recording:
         time_s = np.arange(len(frames)) * sensor.frame_period_s
     above = Path(path) if device.parent == Path(path) else device.resolve().parent
     found = [folder / LABELS for folder in (device, above) if labels and (folder / LABELS).exists()]
-    return Recording(sensor, frames, time_s, read_labels(found[0], len(frames)) if found else None)
+    positions, counts = read_labels(found[0], len(frames)) if found else (None, None)
+    return Recording(sensor, frames, time_s, positions, counts)
 
 
 def check_vacant(path: Path) -> None:
@@ -77,4 +78,4 @@ def write_recording(recording: Recording, path: Path) -> None:
         if not np.allclose(recording.time_s, even_s, rtol=0, atol=1e-6):
             np.savetxt(device / TIMES, recording.time_s, "%.6f")
         if recording.labels is not None:
-            write_labels(recording.labels, draft / LABELS)
+            write_labels(recording.labels, recording.counts, draft / LABELS)

@@ -11,6 +11,7 @@ from typing import TextIO
 import numpy as np
 
 from radarlib.base import Array, InputError
+from radarlib.core.recording import UNLABELLED
 from radarlib.files.disk import errors_named
 
 COLUMNS = ("frame", "person", "x_m", "y_m")
@@ -24,12 +25,19 @@ MAX_PERIODS = 200  # between most timestamps; in milliseconds they are 1,000 apa
 MAX_UNIX_S = 1e11  # anything later is in milliseconds or finer
 
 
-def read_labels(path: Path, frames: int) -> Array:
-    """True positions (frame, person, 2) in metres, NaN while a person is absent."""
+def read_labels(path: Path, frames: int) -> tuple[Array, Array | None]:
+    """A Recording's `labels` and `counts`.
+
+    If nobody is labelled in two frames running, only the frames with rows are labelled: they are
+    keyframes. Otherwise a frame without rows is empty, and there are no `counts`.
+    """
+    empty: list[int] = []
     people: dict[str, dict[int, tuple[float, float]]] = {}
     with errors_named(path), _open(path) as file:
         for line, (frame_text, person, x_text, y_text) in _label_rows(file):
             if {x_text.lower(), y_text.lower()} <= {"", "nan", "na", "n/a"}:
+                if (digits := re.fullmatch(r"(\d{1,12})([.,]0*)?", frame_text)) is not None:
+                    empty.append(int(digits[1]))
                 continue  # nobody is there
             frame = _number(frame_text, line, "frame")
             if frame % 1 or not 0 <= frame < frames:
@@ -53,13 +61,19 @@ def read_labels(path: Path, frames: int) -> Array:
     labels = np.full((frames, len(people), 2), np.nan)
     for column, person in enumerate(sorted(people, key=lambda name: (len(name), name))):
         labels[list(people[person]), column] = list(people[person].values())
-    return labels
+    present = np.isfinite(labels[:, :, 0])
+    labelled = present.any(axis=1) | np.isin(np.arange(frames), empty)
+    if not people or labelled.all() or (present[1:] & present[:-1]).any():
+        return labels, None
+    return labels, np.where(labelled, present.sum(axis=1), UNLABELLED)
 
 
-def write_labels(labels: Array, path: Path) -> None:
-    """`labels` is (frame, person, 2), NaN while a person is absent."""
+def write_labels(labels: Array, counts: Array | None, path: Path) -> None:
+    """The inverse of `read_labels`. A keyframe with nobody in it gets a row without a position."""
     present = np.isfinite(labels).all(axis=-1)
     rows = np.column_stack([*np.nonzero(present), labels[present]])
+    if counts is not None:
+        rows = np.vstack([rows, *([n, 0, np.nan, np.nan] for n in np.flatnonzero(counts == 0))])
     np.savetxt(path, rows, "%d,%d,%.4f,%.4f", header=",".join(COLUMNS), comments="")
 
 

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from radarlib.evaluation.metrics import summarise
 from radarlib.evaluation.sequences import Sequences
+from radarlib.files.folder import read_recording
 from radarlib.live import Tracker
 from radarlib.model import load_model, shipped_names
 
@@ -101,3 +103,38 @@ def test_tuning_sees_what_tracking_sees(walk, tracker):
     sequences = Sequences.of(replace(walk, frames=frames), model.detector(walk.sensor))
     live = Tracker(walk.sensor, model).process(frames).reports
     np.testing.assert_allclose(model.track(sequences).reports["y_m"], live["y_m"], atol=1e-4)
+
+
+def test_only_keyframes_are_scored(radarlib, saved, walk, tmp_path):
+    keys, model = np.arange(60) % 10 == 5, load_model("tuned")
+    folder = saved(labels=np.where(keys[:, None, None], walk.labels, np.nan))
+    run = radarlib("evaluate", folder, "--tracker", "tuned", "--out", tmp_path / "scores.csv")
+    assert len(run.errors) == 1 and "keyframes" in run.errors[0] and "6 of 60" in run.errors[0]
+    dense, sparse = (
+        Sequences.of(one, model.detector(walk.sensor)) for one in (walk, read_recording(folder))
+    )
+    right = dense.score(model.track(dense))[keys]
+    row = pd.read_csv(tmp_path / "scores.csv").iloc[0]
+    assert row.gospa_m == pytest.approx(right["gospa_m"].mean(), abs=1e-3)
+    assert row.count_accuracy == pytest.approx(right["counted_right"].mean(), abs=1e-3)
+    assert sparse.mean_reward(model.track(sparse)) == pytest.approx(right["reward"].mean(), 1e-2)
+    np.testing.assert_array_equal(Sequences.join([dense, sparse]).recording(1).labelled, keys)
+
+
+def test_tuning_on_keyframes_keeps_the_walker(radarlib, saved, walk, tmp_path):
+    labels = np.where(np.arange(60)[:, None, None] % 10 == 5, walk.labels, np.nan)
+    folders, out = [saved(name, labels=labels) for name in "ab"], tmp_path / "mine.npz"
+    assert radarlib("tune", *folders, "--tracker", "tuned", "--out", out).status == 0
+    assert (Tracker(walk.sensor, out).process(walk.frames).frames["count"] == 1).sum() > 45
+
+
+def test_head_counts_are_scored_without_positions(walk):
+    counts, model = np.repeat([-1, 0, 2], 20), load_model("tuned")
+    sequences = Sequences.of(replace(walk, labels=None, counts=counts), model.detector(walk.sensor))
+    tracked = model.track(sequences)
+    errors = abs(tracked.counts - counts)[20:]
+    found = summarise(sequences.score(tracked))
+    np.testing.assert_array_equal(sequences.people, counts)
+    assert found["count_accuracy"] == (errors == 0).mean()
+    assert found["reward"] == pytest.approx(-(errors[:20].sum() + errors[20:].sum() / 2) / 40)
+    assert np.isnan(found["gospa_m"]) and np.isnan(found["rmse_m"])

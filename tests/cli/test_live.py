@@ -1,3 +1,5 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +11,10 @@ from radarlib.base import InputError
 from radarlib.detection.capon import CaponDetector
 from radarlib.live import Tracker
 from radarlib.model import Model, load_model, shipped_names
+from radarlib.simulate.config import SimulatorConfig
+from radarlib.simulate.rooms import random_room
+from radarlib.simulate.routes import Waypoint
+from radarlib.simulate.scene import simulate_script
 
 
 def tracks_of(recording, tracker="tuned", **mounting):
@@ -26,6 +32,7 @@ def test_live_frames_give_the_command_lines_results(radarlib, saved, walk, track
     tracks = pd.DataFrame(track for result in results for track in result.tracks)
     frames = pd.DataFrame(results).assign(tracks=[len(result.tracks) for result in results])
     frames = frames.rename(columns={"tracks": "count"}).astype(float)
+    frames["health"] = [result.health for result in results]
     assert len(tracks) > 30
     for name, table in ("tracks", tracks), ("frames", frames):
         written = pd.read_csv(tmp_path / "out/walk" / f"{name}.csv")
@@ -109,6 +116,37 @@ def test_blind_frames_give_no_tracks_and_a_warning(walk, tracker, spoil, warning
     )
 
 
+@pytest.mark.parametrize(("health", "buffers"), [("blank", 0), ("frozen", 1), ("frozen", 3)])
+def test_a_sitters_track_ends_when_the_sensor_dies(sensor, tracker, health, buffers):
+    config = SimulatorConfig(fan_chance=0, curtain_chance=0)
+    way = [Waypoint(0, 0.5, 3.5), Waypoint(3, 0, 1.5), Waypoint(20, 0, 1.5)]
+    room = random_room(1, config, sensor.max_range_m)
+    frames = simulate_script(sensor, room, [way], 200, 1, config).frames[:]
+    frames[60:] = np.resize(frames[60 - buffers : 60], frames[60:].shape)
+    live, single = Tracker(sensor, tracker), Tracker(sensor, tracker)
+    rows = live.process(frames).frames
+    assert rows["health"].tolist() == ["ok"] * 60 + [health] * 140
+    described = live.model.description
+    delete_s = described.ranges["delete_s"][1] if described.policy else described.settings.delete_s
+    assert rows["count"][:60].any() and not rows["count"][62 + round(10 * delete_s) :].any()
+    assert len(live.warnings) == 1 and "140 of 200" in live.warnings[0]
+    results = [single.update(frame) for frame in frames]
+    assert [(len(one.tracks), one.health) for one in results] == rows[["count", "health"]].tolist()
+
+
+def test_frames_that_arrive_twice_are_still_tracked(walk, tracker):
+    block = Tracker(walk.sensor, tracker).process(walk.frames[::2].repeat(2, axis=0))
+    assert block.frames["health"].tolist() == ["ok", "frozen"] * 30
+    assert (block.frames["count"] > 0).sum() > 40
+
+
+def test_a_result_unpacks_into_six_items(walk):
+    frame, time_s, tracks, score, crowded, error_m = Tracker(walk.sensor, "tuned").update(
+        walk.frames[0]
+    )
+    assert (frame, time_s, tracks, score, crowded, error_m) == (0, 0, [], None, None, None)
+
+
 def test_a_dead_antenna_is_reported(walk, tracker):
     live = Tracker(walk.sensor, tracker)
     tracks = live.process(walk.frames * np.reshape([0, 1, 1], (3, 1, 1))).tracks
@@ -158,10 +196,33 @@ def test_arrays_that_do_not_fit_their_description_are_refused(sensor, name):
             Tracker(sensor, Model(model.description, arrays))
 
 
-def test_tracking_uses_one_blas_thread_and_restores_the_callers(sensor, monkeypatch):
-    def threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+def threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
+
+def test_trackers_that_overlap_in_two_threads_restore_the_blas_threads(walk, monkeypatch):
+    first, second = Tracker(walk.sensor, "tuned"), Tracker(walk.sensor, "tuned")
+    inside, leave, see = threading.Semaphore(0), {}, CaponDetector.__call__
+
+    def held(detector, frames, dt_s):
+        inside.release()
+        assert leave[len(frames)].wait(30)
+        return see(detector, frames, dt_s)
+
+    monkeypatch.setattr(CaponDetector, "__call__", held)
+    with threadpool_limits(2), ThreadPoolExecutor(2) as pool:
+        runs = {}
+        for size, live in enumerate((first, second), 1):
+            leave[size] = threading.Event()
+            runs[size] = pool.submit(live.process, walk.frames[:size])
+            assert inside.acquire(timeout=30)
+        for size, run in runs.items():  # the first in is the first out
+            leave[size].set()
+            run.result()
+        assert threads() == {2}
+
+
+def test_tracking_uses_one_blas_thread_and_restores_the_callers(sensor, monkeypatch):
     live, during, see = Tracker(sensor, "tuned"), [], CaponDetector.__call__
     monkeypatch.setattr(
         CaponDetector, "__call__", lambda *args: during.append(threads()) or see(*args)

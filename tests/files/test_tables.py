@@ -40,11 +40,11 @@ def saved(tmp_path):
     ],
 )
 def test_labels_as_people_save_them(saved, text):
-    np.testing.assert_array_equal(read_labels(saved(text), 3), LABELS)
+    np.testing.assert_array_equal(read_labels(saved(text), 3)[0], LABELS)
 
 
 def test_a_header_alone_is_an_empty_room(saved):
-    assert read_labels(saved(HEADER), 3).shape == (3, 0, 2)
+    assert read_labels(saved(HEADER), 3)[0].shape == (3, 0, 2)
 
 
 @pytest.mark.parametrize(
@@ -126,3 +126,17 @@ def test_jitter_never_makes_time_fall(saved):
 def test_unclear_times_are_refused_with_the_cause(saved, text, frames, cause):
     with pytest.raises(InputError, match=f"table.csv: .*{cause}"):
         read_times(saved(text), frames, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("rows", "counts"),
+    [
+        ("0,a,1,2\n0,b,2,2\n2,a,1,2\n", [2, -1, 1, -1, -1]),
+        ("0,a,1,2\n2,,,\n4,a,1,2\n", [1, -1, 0, -1, 1]),
+        ("0,a,1,2\n1,b,1,2\n", [1, 1, -1, -1, -1]),
+        ("0,a,1,2\n1,a,1,2\n4,b,1,2\n", None),
+        ("2,,,\n", None),
+    ],
+)
+def test_keyframes_are_labels_with_nobody_in_two_frames_running(saved, rows, counts):
+    np.testing.assert_equal(read_labels(saved(HEADER + rows), 5)[1], counts)
