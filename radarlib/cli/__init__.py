@@ -88,12 +88,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
     if arguments is None:  # the process is ours
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our small products are slower on more
-        gc.set_threshold(50_000)  # searching imported modules for garbage slows the start
+        gc.set_threshold(200_000)  # searching imported modules for garbage slows the start
         atexit.register(gc.freeze)  # and the exit
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
     try:
-        from radarlib.cli.common import Failures
+        from numba.core import event
 
+        from radarlib.cli.common import CompileNotice, Failures
+
+        if arguments is None:
+            event.register("numba:compile", CompileNotice())
         failures = Failures()
         with failures.caught():
             importlib.import_module(f"radarlib.cli.{options.command}").run(options, failures)

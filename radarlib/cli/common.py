@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TextIO
 
+from numba.core import event
 from tqdm import tqdm
 
 from radarlib.base import Array, InputError
@@ -35,6 +36,20 @@ def say(message: str, stream: TextIO | None = None) -> None:
 
 def warn(message: str) -> None:
     say(f"radarlib: warning: {message}", sys.stderr)
+
+
+class CompileNotice(event.Listener):
+    """Explains the wait, once, when Numba starts to compile."""
+
+    said = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.said:
+            self.said = True
+            say("radarlib: compiling for this machine; later runs start at once", sys.stderr)
+
+    def on_end(self, _: event.Event) -> None:
+        pass
 
 
 class Failures:

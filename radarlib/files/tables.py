@@ -73,7 +73,7 @@ def write_labels(labels: Array, counts: Array | None, path: Path) -> None:
     present = np.isfinite(labels).all(axis=-1)
     rows = np.column_stack([*np.nonzero(present), labels[present]])
     if counts is not None:
-        rows = np.vstack([rows, *([n, 0, np.nan, np.nan] for n in np.flatnonzero(counts == 0))])
+        rows = np.vstack([rows, np.outer(np.flatnonzero(counts == 0), [1, 0, np.nan, np.nan])])
     np.savetxt(path, rows, "%d,%d,%.4f,%.4f", header=",".join(COLUMNS), comments="")
 
 

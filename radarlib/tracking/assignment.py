@@ -28,13 +28,13 @@ def assign(first: Array, near: Array, gain: Array, columns: int) -> Array:
     This is Jonker and Volgenant's method. Each row in turn takes the cheapest chain of swaps that
     ends at a free column or leaves a row single. Dijkstra's search finds it among the row's rivals.
     """
-    pair_of = np.full(len(first) - 1, -1)
+    pair_of = np.empty(len(first) - 1, np.int64)
     state: Array = np.empty(columns, COLUMN)
     for column in state:
         column.price, column.owner, column.search = 0.0, -1, -1
     for new_row in range(len(pair_of)):
         row, loss, latest = new_row, 0.0, -1  # `loss` is that of leaving `row` single
-        single, least = row, loss
+        single, least, pair_of[row] = row, loss, -1
         while row >= 0:
             if loss < least:
                 single, least = row, loss

@@ -18,9 +18,10 @@ def cluster(x_m: Array, y_m: Array, power: Array, radius_m: float) -> Array:
     Each point follows the strongest point within `radius_m`, until that is itself. Unlike DBSCAN,
     this keeps two people apart when weak points form a bridge between them.
     """
-    peak, boxes = np.arange(len(power)), np.full((len(power), 4), float(radius_m))
-    for i in range(len(power)):
-        boxes[i, 0], boxes[i, 1] = x_m[i], y_m[i]
+    peak, boxes = np.empty(len(power), np.int64), np.empty((len(power), 4))
+    for i in range(len(power)):  # np.arange and np.full would take longer to compile
+        peak[i], boxes[i, 0], boxes[i, 1] = i, x_m[i], y_m[i]
+        boxes[i, 2] = boxes[i, 3] = radius_m
     first, near = in_boxes(boxes, boxes)
     for i in range(len(power)):
         for k in range(first[i], first[i + 1]):
@@ -37,7 +38,7 @@ def cluster(x_m: Array, y_m: Array, power: Array, radius_m: float) -> Array:
 @jit
 def detect(points: Array, settings: Any, detections: Array) -> int:
     """Write one POINT for each cluster, at its power-weighted centre; returns how many."""
-    work = np.zeros((6, len(points)))
+    work = np.empty((6, len(points)))
     count = 0
     for point in points:
         if point.score_db >= settings.threshold_db:
@@ -45,6 +46,7 @@ def detect(points: Array, settings: Any, detections: Array) -> int:
             work[0, count] = point.range_m * np.sin(point.azimuth_rad)
             work[1, count] = point.range_m * np.cos(point.azimuth_rad)
             work[2, count] = np.exp(DECIBEL * point.power_db)
+            work[3, count] = work[4, count] = work[5, count] = 0.0
             count += 1
     power, total, range_sum, azimuth_sum = work[2, :count], work[3], work[4], work[5]
     peak = cluster(work[0], work[1], power, settings.cluster_radius_m)

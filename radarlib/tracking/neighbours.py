@@ -24,7 +24,8 @@ def _deal(points: Array, edge: Array, order: Array) -> tuple[float, float]:
     for j in range(len(points)):
         least, most = min(least, points[j, 1]), max(most, points[j, 1])
     per_unit = strips / (most - least)
-    edge[:] = 0
+    for strip in range(len(edge)):
+        edge[strip] = 0
     for j in range(len(points)):
         edge[_strip(points[j, 1], least, per_unit, strips)] += 1
     for strip in range(strips):

@@ -50,7 +50,8 @@ def start(f: Filter, z: Triple, variance: Triple) -> None:
     sin, cos = np.sin(z[1]), np.cos(z[1])
     prior = START_SPEED_STD_MPS**2
     gain = prior / (prior + variance[2])
-    f.P[:] = 0
+    for i in range(N * N):
+        f.P[i // N, i % N] = 0.0
     for at, radial, along, across in (
         (0, z[0], variance[0], variance[1] * max(z[0], 0.1) ** 2),
         (2, gain * z[2], (1 - gain) * prior, prior),
