@@ -1,16 +1,16 @@
 """An animation of several trackers side by side, each over the true positions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from radarlib.base import Array
 from radarlib.evaluation.metrics import CHI2_95
+from radarlib.viz.gif import save_gif
 
 TRAIL_FRAMES = 15
 CIRCLE = np.array([np.cos(np.linspace(0, 2 * np.pi, 30)), np.sin(np.linspace(0, 2 * np.pi, 30))])
@@ -33,7 +33,7 @@ def save_comparison(
     """A GIF of `truth` (frame, person, 2) and each tracker's REPORTs. Returns the figure."""
     figure = Figure(figsize=(3 + 3 * len(trackers), 2.9), dpi=90)
     figure.set_layout_engine("none")
-    canvas, pictures = FigureCanvasAgg(figure), []
+    truth = np.where(np.isfinite(truth[..., :1]), truth, np.nan)
     margins = {"left": 0.06, "right": 0.99, "bottom": 0.17, "top": 0.9, "wspace": 0.05}
     axes = figure.subplots(1, 1 + len(trackers), sharey=True, gridspec_kw=margins)
     reach_m = np.nanmax(np.linalg.norm(truth, axis=2), initial=1) + 0.5
@@ -42,7 +42,8 @@ def save_comparison(
             xlim=(-0.68 * reach_m, 0.68 * reach_m), ylim=(0, reach_m), xlabel="x (m)", aspect=1
         )
     axes[0].set(ylabel="y (m)")
-    for frame in frames:
+
+    def update(frame: int) -> Iterator[Artist]:
         for axis in axes:
             for artist in [*axis.lines, *axis.patches]:
                 artist.remove()
@@ -54,9 +55,8 @@ def save_comparison(
         for axis, (name, reports) in zip(axes[1:], trackers.items(), strict=True):
             _draw_tracks(axis, reports, frame)
             axis.set_title(f"{name}: {(reports['frame'] == frame).sum()}")
-        canvas.draw()
-        pictures.append(Image.fromarray(np.array(canvas.buffer_rgba())[..., :3]))
-    pictures[0].save(
-        path, save_all=True, append_images=pictures[1:], duration=1000 * picture_s, loop=0
-    )
+        for axis in axes:
+            yield from sorted([*axis.patches, *axis.lines, axis.title], key=Artist.get_zorder)
+
+    save_gif(path, figure, update, frames, picture_s)
     return figure
