@@ -1,19 +1,25 @@
 PYTHON ?= python3
-BIN := $(CURDIR)/.venv/bin
+BIN := .venv/bin
 INSTALLED := .venv/installed
-export PATH := $(BIN):$(PATH)
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+CHECK := import sys; (3, 11) <= sys.version_info[:2] <= (3, 13) or sys.exit( \
+	'radarlib needs Python 3.11-3.13, not %d.%d; try make PYTHON=python3.12' % sys.version_info[:2])
 
-.PHONY: install quick paper ship search bench test test-slow lint lock
+.PHONY: install install-carla quick paper ship search bench test test-slow lint lock
 .DEFAULT_GOAL := quick
 
 install: $(INSTALLED)
 
 $(INSTALLED): requirements.lock pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet uv
+	@$(BIN)/python -c "$(CHECK)" 2>/dev/null || rm -rf .venv
+	@test -x $(BIN)/pip || { "$(PYTHON)" -c "$(CHECK)" && "$(PYTHON)" -m venv .venv; }
+	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
 	$(BIN)/python -m compileall -q radarlib
 	touch $@
+
+install-carla: $(INSTALLED)  # the CARLA client's package; its tests are skipped without it
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.lock -e '.[carla]'
 
 quick: $(INSTALLED)  # the whole pipeline at small size, in build/quick
 	$(BIN)/python -m radarlib.pipeline.profile quick
@@ -45,5 +51,5 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache
 
 lock: $(INSTALLED)  # after a change to the dependencies in pyproject.toml
-	$(BIN)/uv pip compile --quiet --universal --no-annotate --no-header --all-extras \
+	$(BIN)/uv pip compile --quiet --universal --no-annotate --no-header --extra paper --extra dev \
 		--python-version 3.11 pyproject.toml -o requirements.lock
