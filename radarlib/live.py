@@ -18,7 +18,7 @@ from radarlib.agents.policy import Policy
 from radarlib.base import Array, InputError
 from radarlib.core.blas import one_blas_thread
 from radarlib.core.detections import Detections
-from radarlib.core.mounting import Mounting
+from radarlib.core.mounting import Mounting, installed
 from radarlib.core.sensor import Sensor
 from radarlib.dsp.smoothing import running_mean
 from radarlib.files.frames import to_codes
@@ -101,8 +101,8 @@ class Tracker:
     """Follows the people in front of one sensor.
 
     `sensor` is a Sensor or the path of its config.json. `tracker` is a shipped tracker's name or a
-    tracker's file; the default is the best shipped one. `orientation` overrides the sensor's.
-    See Mounting for the other two.
+    tracker's file; the default is the best shipped one. `orientation` and `phase_offset_deg`
+    override the sensor's. See Mounting for `mirror` and `angle_offset_deg`.
     """
 
     def __init__(
@@ -113,18 +113,18 @@ class Tracker:
         orientation: str | None = None,
         mirror: bool = False,
         angle_offset_deg: float = 0.0,
+        phase_offset_deg: float | None = None,
     ) -> None:
-        self.sensor = sensor if isinstance(sensor, Sensor) else read_sensor(Path(sensor))
-        if orientation is not None:
-            self.sensor = self.sensor.mounted(orientation)
+        sensor = sensor if isinstance(sensor, Sensor) else read_sensor(Path(sensor))
+        self.sensor = installed(sensor, orientation, phase_offset_deg)
         self.model = tracker if isinstance(tracker, Model) else load_model(tracker)
         self.mounting = Mounting(mirror, angle_offset_deg)
-        try:  # a rehearsal loads the compiled code, so that the first real frame is not late
+        try:  # a trial frame loads the compiled code, so that the first real frame is not late
             self.reset()
             self.update(np.zeros(self.sensor.frame_shape, np.uint16))
         except InputError:
             raise
-        except (LookupError, TypeError, ValueError) as error:
+        except (LookupError, TypeError, ValueError, ArithmeticError, MemoryError) as error:
             raise InputError(
                 f"the tracker's arrays do not fit its description ({error!r:.80})"
             ) from error
@@ -149,6 +149,9 @@ class Tracker:
             f"the antennas {list(self.sensor.rx_antennas)} hold no azimuth pair in "
             f"{self.sensor.orientation} mounting, so tracks have a range only, and no angle, x or y"
         )
+        for orientation, *_ in self.sensor.chip.azimuth_pairs:
+            if self.sensor.mounted(orientation).has_azimuth:
+                range_only += f"; if the board is mounted so, use --orientation {orientation}"
         return [range_only, *self._ingest.health.warnings()]
 
     def update(self, frame: ArrayLike, time_s: float | None = None) -> Result:
@@ -173,7 +176,9 @@ class Tracker:
         with one_blas_thread():
             ingested = self._ingest(codes, None if time_s is None else _array(time_s))
             tracked = self._controller.track(ingested.detections, np.array([0, len(codes)]))
-            estimates = self._judge(ingested.detections, tracked)
+            estimates = self._estimates(ingested.detections, tracked)
+        if not (abs(ingested.detections.points["range_m"]) < 10 * self.sensor.max_range_m).all():
+            raise InputError("the tracker's weights are unusable: it detects far out of range")
         columns = ingested.frame, ingested.time_s, tracked.counts, *estimates, ingested.health
         for name, column in zip(FRAME_ROW.names or (), columns, strict=True):
             rows[name] = column
@@ -188,9 +193,9 @@ class Tracker:
             )
         if len(frames) == 0:
             raise InputError("there are no frames")
-        return to_codes(frames).reshape(-1, *shape)
+        return to_codes(frames, self.sensor.chip).reshape(-1, *shape)
 
-    def _judge(
+    def _estimates(
         self, detections: Detections, tracked: Tracked
     ) -> tuple[ArrayLike, ArrayLike, ArrayLike]:
         """ood_score, crowded and expected_error_m; NaN where this tracker has no estimate."""

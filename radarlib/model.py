@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,10 +28,11 @@ from radarlib.tracking.tracker import FixedSettings, Tracked
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "models"
 MAX_BYTES = 2**28  # of a tracker's arrays, unpacked
+MAX_WEIGHT = 1e4  # trained ones are far smaller
 
 
 class Description(Config):
-    """A detector (`images` or `detector`), the tracker's settings, and what may sit on top."""
+    """A detector (`images` or `detector`), the tracker's settings, and optional estimators."""
 
     format: int = FORMAT
     images: ImageConfig | None = None
@@ -136,10 +136,13 @@ def load_model(tracker: str | Path | None = None) -> Model:
                 raise InputError(f"its arrays exceed {MAX_BYTES >> 20} MiB")
         with np.load(path, allow_pickle=False) as packed:
             model = Model.unpack(packed)
-        if not all(np.isfinite(array).all() for array in model.arrays.values()):
-            raise InputError("its arrays hold NaN or infinity")
+        for name, array in model.arrays.items():
+            if array.dtype.kind not in "buif" or not (abs(array.astype(float)) <= MAX_WEIGHT).all():
+                raise InputError(
+                    f"{name:.40} holds NaN, or other than numbers up to {MAX_WEIGHT:g}"
+                )
         return model
     except ValidationError as error:
         raise InputError(f"{path}: not a usable tracker: {explain(error)}") from None
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path}: not a usable tracker: {error}") from None
+    except Exception as error:  # zipfile, NumPy and json raise many kinds for a malformed file
+        raise InputError(f"{path}: not a usable tracker: {error!s:.200}") from None

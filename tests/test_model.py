@@ -1,5 +1,6 @@
 import json
 import pickle
+import zipfile
 
 import numpy as np
 import pytest
@@ -35,6 +36,8 @@ def test_the_default_is_the_best_on_validation_data():
         ({"json": np.array('{"format": 1}')}, "settings"),
         ({"json": np.array("[")}, "Expecting"),
         ({"actor": np.array([np.nan])}, "NaN"),
+        ({"actor": np.array([1e30])}, "up to 10000"),
+        ({"json": np.array("[" * 100_000)}, "recursion"),
         ({"actor": np.array([{}])}, "allow_pickle"),
     ],
 )
@@ -50,3 +53,23 @@ def test_a_pickle_and_an_unknown_name_are_refused(model, tmp_path):
         load_model(tmp_path / "old.pkl")
     with pytest.raises(InputError, match=r"tunde: neither a file nor one of .*tuned"):
         load_model("tunde")
+
+
+def test_an_array_that_claims_terabytes_is_refused(model, tmp_path):
+    model.save(tmp_path / "big.npz")
+    header = {"descr": "<f4", "fortran_order": False, "shape": (10**12,)}
+    with zipfile.ZipFile(tmp_path / "big.npz", "a") as archive, archive.open("x.npy", "w") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+    with pytest.raises(InputError, match=r"big\.npz: not a usable tracker"):
+        load_model(tmp_path / "big.npz")
+
+
+def test_reliability_with_images_is_refused(model, tmp_path):
+    reliability = load_model("learned").description.reliability
+    spoilt = Model(
+        model.description.model_copy(update={"reliability": reliability}),
+        {name: np.zeros(shape) for name, shape in reliability.shapes.items()},
+    )
+    spoilt.save(tmp_path / "bad.npz")
+    with pytest.raises(InputError, match="reliability needs the neural detector"):
+        load_model(tmp_path / "bad.npz")

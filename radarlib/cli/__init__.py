@@ -49,6 +49,8 @@ def build_parser() -> Parser:
         add("--mirror", action="store_true", help="swap left and right")
         offset_help = "add this to every azimuth, after --mirror"
         add("--angle-offset", type=float, default=0.0, metavar="DEGREES", help=offset_help)
+        phase_help = "the phase by which the pair's first antenna leads for a target straight ahead"
+        add("--phase-offset", type=float, metavar="DEGREES", help=phase_help)
 
     seed = whole_number(0, 2**32 - 1)
     add = command("simulate", "write a simulated recording, with labels.csv")
@@ -90,7 +92,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our small products are slower on more
         gc.set_threshold(200_000)  # searching imported modules for garbage slows the start
         atexit.register(gc.freeze)  # and the exit
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
+        for stop in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+            if signal.getsignal(stop) != signal.SIG_IGN:  # as nohup sets it
+                signal.signal(stop, signal.default_int_handler)  # so that drafts are removed
     try:
         from numba.core import event
 

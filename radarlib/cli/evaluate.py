@@ -4,6 +4,7 @@ import csv
 import math
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from radarlib.cli.inputs import Source, open_model
 from radarlib.core.detections import offsets
 from radarlib.evaluation.metrics import score_frames, summarise
 from radarlib.evaluation.sequences import truth_of
-from radarlib.files.disk import whole_folder
+from radarlib.files.disk import reserved, whole_file
 from radarlib.model import Model, shipped_names
 
 METRICS = ("reward", "gospa_m", "rmse_m", "count_accuracy", "id_switches")
@@ -26,17 +27,25 @@ def run(options: Namespace, failures: Failures) -> None:
     if options.out:
         check_replaceable(options.out)
     models = {name: open_model(name) for name in options.tracker or shipped_names()}
+    with reserved(options.out.resolve()) if options.out else nullcontext() as out:
+        rows = score_all(models, options, failures)
+        if rows:
+            show(rows)
+        if rows and out:
+            save(rows, out)
+            if out != options.out.resolve():
+                warn(f"another run is writing {options.out}, so the scores are in {out}")
+
+
+def score_all(models: Mapping[str, Model], options: Namespace, failures: Failures) -> list[Any]:
+    """The rows for each recording, and for all together."""
     scored = {}
     for path in options.recordings:
         with failures.caught():
             scored[str(path)] = score(Source.open(path, options, labelled=True), models)
     if len(scored) > 1:
         scored["(all)"] = pooled(list(scored.values()))
-    rows = [row for name, scores in scored.items() for row in table(name, scores)]
-    if rows:
-        show(rows)
-    if rows and options.out:
-        save(rows, options.out.resolve())
+    return [row for name, scores in scored.items() for row in table(name, scores)]
 
 
 def score(source: Source, models: Mapping[str, Model]) -> dict[str, Array]:
@@ -90,8 +99,8 @@ def check_replaceable(path: Path) -> None:
 
 def save(rows: Sequence[Sequence[Any]], path: Path) -> None:
     with (
-        whole_folder(path.parent) as draft,
-        (draft / path.name).open("w", encoding="utf-8", errors="replace", newline="") as file,
+        whole_file(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(COLUMNS)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from radarlib.base import InputError
 from radarlib.cli.common import PAPER_SENSOR, warn
-from radarlib.core.mounting import Mounting
+from radarlib.core.mounting import Mounting, installed
 from radarlib.core.recording import UNLABELLED, Recording
 from radarlib.files.disk import errors_named
 from radarlib.files.folder import LABELS, SETTINGS, find_device, read_recording
@@ -38,8 +38,8 @@ class Source:
                     f"{path}: nobody is labelled in two frames running, so the labels are taken "
                     f"as keyframes, and only those {scored} frames are scored"
                 )
-        if options.orientation:
-            recording = replace(recording, sensor=recording.sensor.mounted(options.orientation))
+        sensor = installed(recording.sensor, options.orientation, options.phase_offset)
+        recording = replace(recording, sensor=sensor)
         return cls(path, find_device(path), recording, mounting)
 
     @property
@@ -60,7 +60,7 @@ class Source:
 
 
 def open_model(name: str) -> Model:
-    """A user's own tracker is tried out at once, so that its faults are laid at its own door."""
+    """A user's own tracker is run on one frame at once, so that an error names its file."""
     model = load_model(name)
     if name not in shipped_names():
         with errors_named(Path(name)):

@@ -1,17 +1,18 @@
 """`radarlib track`"""
 
-import itertools
 import json
 from argparse import Namespace
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from radarlib.base import Array
 from radarlib.cli.common import Failures, say, warn, with_progress
 from radarlib.cli.inputs import Source, open_model
-from radarlib.files.disk import whole_folder
+from radarlib.files.disk import DRAFT, remove_abandoned, reserved, whole_folder
 from radarlib.live import FRAME_ROW, TRACK_ROW
 from radarlib.model import Model, default_name
-from radarlib.viz.overview import Sketch, animate, save_overview
+from radarlib.viz.overview import PlotData, animate, save_overview
 
 SUMMARY = "summary.json"
 TRACKS, FRAMES, PICTURE, ANIMATION = "tracks.csv", "frames.csv", "tracks.png", "tracks.gif"
@@ -22,15 +23,16 @@ FRAME_FORMAT = "%d,%.6f,%d,%.6g,%.0f,%.6g,%s"
 def run(options: Namespace, failures: Failures) -> None:
     options.tracker = options.tracker or default_name()
     model = open_model(options.tracker)
+    remove_abandoned(options.out.glob(f"*/{DRAFT}*"))
     for path in options.recordings:
         with failures.caught():
             track(Source.open(path, options, labelled=False), model, options)
 
 
 def track(source: Source, model: Model, options: Namespace) -> None:
-    tracker, sketch, people = source.tracker(model), Sketch(source.recording), 0
-    folder = output_folder(source, options.out)
-    with whole_folder(folder) as draft:
+    tracker, data, people = source.tracker(model), PlotData(source.recording), 0
+    start_s, is_free = source.recording.start_time_s, partial(_is_free, source=source)
+    with reserved(options.out / source.name, is_free) as folder, whole_folder(folder) as draft:
         with (
             (draft / TRACKS).open("w", newline="") as tracks,
             (draft / FRAMES).open("w", newline="") as frames,
@@ -42,17 +44,20 @@ def track(source: Source, model: Model, options: Namespace) -> None:
                 block = tracker.process(codes, time_s)
                 tracks.write(csv_lines(block.tracks, TRACK_FORMAT))
                 frames.write(csv_lines(block.frames, FRAME_FORMAT))
-                sketch.add(codes, block)
+                data.add(codes, block)
                 people = int(block.tracks["track_id"].max(initial=people))
-        save_overview(sketch, source.name, draft / PICTURE)
+        save_overview(data, source.name, draft / PICTURE)
         if options.animate:
-            animate(sketch, draft / ANIMATION)
+            animate(data, draft / ANIMATION)
         summary = {
             "source": str(source.device.resolve()),
             "tracker": options.tracker,
             "orientation": source.recording.sensor.orientation,
             "mirror": options.mirror,
             "angle_offset_deg": options.angle_offset,
+            "phase_offset_deg": source.recording.sensor.phase_offset_deg,
+            "start_time": start_s and datetime.fromtimestamp(start_s, UTC).isoformat(),
+            "start_time_s": start_s,
             "warnings": tracker.warnings,
         }
         (draft / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n")
@@ -64,13 +69,8 @@ def track(source: Source, model: Model, options: Namespace) -> None:
     say(f"{source.path}: {counts} by {options.tracker}, in {folder}")
 
 
-def output_folder(source: Source, out: Path) -> Path:
-    """out/NAME, or NAME-2 and so on if that holds the results of another recording."""
-    names = itertools.chain([source.name], (f"{source.name}-{n}" for n in itertools.count(2)))
-    return next(out / name for name in names if _is_free(out / name, source))
-
-
 def _is_free(folder: Path, source: Source) -> bool:
+    """Whether `folder` holds no results, or those of this recording."""
     if not (folder / SUMMARY).exists():
         return not any((folder / name).exists() for name in (TRACKS, FRAMES, PICTURE, ANIMATION))
     try:

@@ -1,5 +1,6 @@
 """`radarlib tune`"""
 
+import shlex
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,8 +9,9 @@ from radarlib.base import InputError
 from radarlib.cli.common import Failures, say, warn, with_progress
 from radarlib.cli.evaluate import pooled, score, show, table
 from radarlib.cli.inputs import Source, open_model
+from radarlib.evaluation.metrics import summarise
 from radarlib.evaluation.sequences import Sequences
-from radarlib.files.disk import whole_folder
+from radarlib.files.disk import reserved, whole_file
 from radarlib.model import SHIPPED, Model, default_name, load_model, shipped_names
 from radarlib.tracking.settings import ActionSpace, Settings
 from radarlib.training.tuning import Objective, TuningConfig, tune
@@ -29,12 +31,12 @@ def run(options: Namespace, failures: Failures) -> None:
     fitted, held_out = split(options, start)
     space = ActionSpace(base=described.settings, ranges=described.ranges)
 
-    with whole_folder(options.out.parent) as draft:
-        settings = fit(Sequences.join([watch(source, start) for source in fitted]), space, options)
+    with reserved(options.out) as out, whole_file(out) as draft:
+        settings = fit(Sequences.join([detect(source, start) for source in fitted]), space, options)
         result = start.changed(settings=settings, policy=None, flag=None, validation_reward=None)
-        models = {f"before: {name}": start, f"after: {options.out}": result}
+        models = {f"before: {name}": start, f"after: {out}": result}
         before, after = pooled([score(source, models) for source in held_out]).values()
-        result.save(draft / options.out.name)
+        result.save(draft)
     say(f"Fitted to {', '.join(str(source.path) for source in fitted)}")
     for setting in described.ranges:
         old, new = getattr(described.settings, setting), getattr(settings, setting)
@@ -43,16 +45,20 @@ def run(options: Namespace, failures: Failures) -> None:
     show(table("held-out", dict(zip(models, (before, after), strict=True))))
     if described.policy:
         lost = ", so the result has no OOD score" if described.flag else ""
-        warn(f"{name}'s agent gave way to fixed settings{lost}")
+        warn(f"{name}'s agent is replaced by fixed settings{lost}")
     column, sign = ("reward", 1) if options.objective == "reward" else ("gospa_m", -1)
-    if sign * after[column].mean() < sign * before[column].mean():
+    gain = sign * (round(summarise(after)[column], 3) - round(summarise(before)[column], 3))
+    if gain < 0:
         warn(f"the held-out {column} got worse; keep {name}, or label more recordings")
-    here = "./" if str(options.out) in shipped_names() else ""
-    say(f"Use it with: radarlib track --tracker {here}{options.out}")
+    elif gain == 0:
+        say(f"The held-out {column} is unchanged, so {out} is no better than {name}")
+    else:
+        here = "./" if str(out) in shipped_names() else ""
+        say(f"Use it with: radarlib track --tracker {shlex.quote(f'{here}{out}')}")
 
 
 def fit(sequences: Sequences, space: ActionSpace, options: Namespace) -> Settings:
-    """Few recordings are easily overfitted, so the fewer the frames, the dearer is a change."""
+    """Few recordings are easily overfitted, so a change is penalised more with fewer frames."""
     if not (sequences.people > 0).any():
         raise InputError(f"{options.recordings[0]}: nobody is labelled in the recordings to fit")
     first, pull = space.action(space.base), START_FRAMES / sequences.labelled.sum()
@@ -80,7 +86,7 @@ def split(options: Namespace, model: Model) -> tuple[Sequence[Source], Sequence[
     return sources[:-held], sources[-held:]
 
 
-def watch(source: Source, model: Model) -> Sequences:
+def detect(source: Source, model: Model) -> Sequences:
     with with_progress(source.recording, source.name) as recording:
         return Sequences.of(recording, model.detector(recording.sensor))
 

@@ -1,4 +1,4 @@
-"""From the sensor's own axes to the user's."""
+"""How a sensor is mounted and calibrated, and the map from its axes to the user's."""
 
 import math
 from dataclasses import dataclass
@@ -7,6 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from radarlib.base import Array, InputError
+from radarlib.core.sensor import Sensor
+
+
+def installed(sensor: Sensor, orientation: str | None, phase_offset_deg: float | None) -> Sensor:
+    """`sensor` with those of these two settings that are given."""
+    if orientation is not None:
+        sensor = sensor.mounted(orientation)
+    if phase_offset_deg is None:
+        return sensor
+    if not abs(phase_offset_deg) <= 180:
+        raise InputError(f"the phase offset is {phase_offset_deg}, not within ±180°")
+    return sensor.model_copy(update={"phase_offset_deg": float(phase_offset_deg)})
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Infineon's recording folders and our label files, read and written."""
+"""Infineon's recording folders and label files, read and written."""

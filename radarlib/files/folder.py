@@ -8,7 +8,7 @@ import numpy as np
 from radarlib.base import InputError
 from radarlib.core.recording import Recording
 from radarlib.files.disk import errors_named, whole_folder
-from radarlib.files.frames import FrameFile, write_frames
+from radarlib.files.frames import FrameFile, read_header, write_frames
 from radarlib.files.settings import read_sensor, write_sensor
 from radarlib.files.tables import read_labels, read_times, write_labels
 
@@ -43,16 +43,18 @@ def read_recording(path: Path, *, labels: bool = True) -> Recording:
     Frames stay on disk until they are sliced, so a bad sample raises InputError only then.
     """
     device = find_device(path)
-    sensor = read_sensor(device / SETTINGS)
+    with errors_named(device / FRAMES):
+        shape = read_header(device / FRAMES)[0]
+    sensor = read_sensor(device / SETTINGS, shape)
     frames = FrameFile(device / FRAMES, sensor)
     if (device / TIMES).exists():
-        time_s = read_times(device / TIMES, len(frames), sensor.frame_period_s)
+        time_s, start_s = read_times(device / TIMES, len(frames), sensor.frame_period_s)
     else:
-        time_s = np.arange(len(frames)) * sensor.frame_period_s
-    above = Path(path) if device.parent == Path(path) else device.resolve().parent
+        time_s, start_s = np.arange(len(frames)) * sensor.frame_period_s, None
+    above = Path(path) if device.parent == Path(path) != device else device.resolve().parent
     found = [folder / LABELS for folder in (device, above) if labels and (folder / LABELS).exists()]
     positions, counts = read_labels(found[0], len(frames)) if found else (None, None)
-    return Recording(sensor, frames, time_s, positions, counts)
+    return Recording(sensor, frames, time_s, positions, counts, start_s)
 
 
 def check_vacant(path: Path) -> None:
@@ -63,7 +65,7 @@ def check_vacant(path: Path) -> None:
 
 
 def write_recording(recording: Recording, path: Path) -> None:
-    """Write a new recording, with labels.csv if it has labels and timestamps if they are uneven."""
+    """Write a new recording, with its labels, and with timestamps unless they are 0, T, 2T...."""
     path, sensor = Path(path), recording.sensor
     check_vacant(path)
     with whole_folder(path) as draft:
@@ -72,10 +74,13 @@ def write_recording(recording: Recording, path: Path) -> None:
         write_frames(recording, device / FRAMES)
         write_sensor(sensor, device / SETTINGS)
         (device / "format.version").write_text("1.0.0\n")
-        meta = {"adc_resolution": 12, "description": "BGT60TR13C frames, written by radarlib"}
+        meta = {
+            "adc_resolution": sensor.chip.adc_max.bit_length(),
+            "description": f"{sensor.chip.name} frames, written by radarlib",
+        }
         (device / "meta.json").write_text(json.dumps(meta, indent=4) + "\n")
         even_s = np.arange(len(recording.frames)) * sensor.frame_period_s
-        if not np.allclose(recording.time_s, even_s, rtol=0, atol=1e-6):
-            np.savetxt(device / TIMES, recording.time_s, "%.6f")
+        if recording.start_time_s or not np.allclose(recording.time_s, even_s, rtol=0, atol=1e-6):
+            np.savetxt(device / TIMES, (recording.start_time_s or 0) + recording.time_s, "%.6f")
         if recording.labels is not None:
             write_labels(recording.labels, recording.counts, draft / LABELS)

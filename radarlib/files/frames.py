@@ -10,32 +10,32 @@ from numpy.lib import format as npy
 
 from radarlib.base import Array, InputError
 from radarlib.core.recording import Recording
-from radarlib.core.sensor import BGT60TR13C, Sensor
+from radarlib.core.sensor import Chip, Sensor
 from radarlib.files.disk import errors_named
 
-WINDOW_BYTES = 2**26  # of a Fortran-ordered file, this much is held and this much mapped at once
-ADC_MAX = BGT60TR13C.adc_max
-MID_CODE = (ADC_MAX + 1) // 2
+WINDOW_BYTES = 2**26  # this much of a Fortran-ordered file is held at once
 
 
-def to_codes(samples: Array) -> Array:
-    """C-ordered uint16 ADC codes, from codes (0 to 4095, or -2048 to 2047) or the SDK's floats."""
+def to_codes(samples: Array, chip: Chip) -> Array:
+    """C-ordered uint16 ADC codes, from codes (unsigned or centred on 0) or the SDK's floats."""
+    top, middle = chip.adc_max, (chip.adc_max + 1) // 2
     if samples.dtype.kind not in "uif":
         raise InputError(f"the samples are {samples.dtype}, not ADC codes or floats")
     low, high = (float(samples.min()), float(samples.max())) if samples.size else (0, 0)
     if not math.isfinite(low + high):
         raise InputError("the samples hold NaN or infinity")
     if samples.dtype.kind == "f":
-        if max(-low, high) <= 1 + 1 / (2 * ADC_MAX):
-            half = np.float32(ADC_MAX / 2)
+        if max(-low, high) <= 1 + 1 / (2 * top):
+            half = np.float32(top / 2)
             return np.rint((samples + np.float32(1)) * half).astype(np.uint16, order="C")
         if (samples != np.rint(samples)).any():
             raise InputError(f"the samples span {low:g} to {high:g}, but floats must be in -1 to 1")
-    if low >= 0 and high <= ADC_MAX:
+    if low >= 0 and high <= top:
         return np.ascontiguousarray(samples, np.uint16)
-    if low >= -MID_CODE and high < MID_CODE:
-        return (samples.astype(np.int16, order="C") + MID_CODE).view(np.uint16)
-    raise InputError(f"the samples span {low:g} to {high:g}, but 12-bit codes are 0 to {ADC_MAX}")
+    if low >= -middle and high < middle:
+        return samples.astype(np.int16, order="C").view(np.uint16) + np.uint16(middle)
+    bits = top.bit_length()
+    raise InputError(f"the samples span {low:g} to {high:g}, but {bits}-bit codes are 0 to {top}")
 
 
 class FrameFile:
@@ -45,9 +45,9 @@ class FrameFile:
     """
 
     def __init__(self, path: Path, sensor: Sensor) -> None:
-        self.path, self.frame_shape = path, sensor.frame_shape
+        self.path, self.frame_shape, self._chip = path, sensor.frame_shape, sensor.chip
         with errors_named(path):
-            shape, self._fortran, self._dtype, self._offset = _read_header(path)
+            shape, self._fortran, self._dtype, self._offset = read_header(path)
             if shape[1:] not in (self.frame_shape, (1, *self.frame_shape)):
                 expected = ", ".join(map(str, self.frame_shape))
                 raise InputError(
@@ -77,7 +77,7 @@ class FrameFile:
         with errors_named(self.path):
             read = self._read_fortran if self._fortran else self._read_c
             try:
-                return to_codes(read(start, stop))
+                return to_codes(read(start, stop), self._chip)
             except InputError as error:
                 raise InputError(f"in frames {start}-{stop - 1}, {error}") from None
 
@@ -90,18 +90,16 @@ class FrameFile:
         return samples.reshape(-1, *self.frame_shape)
 
     def _read_fortran(self, start: int, stop: int) -> Array:
-        """Here a frame is spread over the whole file, so each pass gathers a window of many."""
+        """A frame is spread over the whole file, so each pass reads a window of many frames."""
         first, window = self._window
         if start < first or stop > first + len(window):
             end = min(self._length, max(stop, start + WINDOW_BYTES // self._frame_bytes))
-            series = np.empty((math.prod(self.frame_shape), end - start), self._dtype)
-            series_bytes = self._length * self._dtype.itemsize
-            step = max(1, WINDOW_BYTES // series_bytes)
-            for row in range(0, len(series), step):
-                part, offset = series[row : row + step], self._offset + row * series_bytes
-                shape = len(part), self._length
-                part[:] = np.memmap(self.path, self._dtype, "r", offset, shape)[:, start:end]
-            first, window = self._window = start, series.reshape(*self.frame_shape[::-1], -1).T
+            shape = (self._length, *self.frame_shape)
+            first, window = start, np.empty((end - start, *self.frame_shape), self._dtype, "F")
+            for sample in range(shape[-1]):  # a new map each time frees the last one's pages
+                mapped = np.memmap(self.path, self._dtype, "r", self._offset, shape, "F")
+                window[..., sample] = mapped[start:end, ..., sample]
+            self._window = first, window
         return window[start - first : stop - first]
 
 
@@ -110,10 +108,10 @@ def write_frames(recording: Recording, path: Path) -> None:
     with path.open("wb") as file:
         npy.write_array_header_1_0(file, {"descr": "<u2", "fortran_order": False, "shape": shape})
         for frames, _ in recording.blocks():
-            file.write(to_codes(frames).astype("<u2", copy=False).tobytes())
+            file.write(to_codes(frames, recording.sensor.chip).astype("<u2", copy=False).tobytes())
 
 
-def _read_header(path: Path) -> tuple[tuple[int, ...], bool, np.dtype, int]:
+def read_header(path: Path) -> tuple[tuple[int, ...], bool, np.dtype, int]:
     """The shape, whether the order is Fortran's, the type, and where the samples begin."""
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         if file.peek(1)[:1] == b"\x80":

@@ -1,14 +1,17 @@
 """Infineon's config.json."""
 
 import json
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from radarlib.base import InputError
-from radarlib.core.sensor import Sensor
+from radarlib.core.sensor import BGT60TR13C, Chip, Sensor
 from radarlib.files.disk import errors_named
+from radarlib.files.sdk_forms import Section, from_scene, from_sequence
 
 MAX_BYTES = 2**20
 KEYS = {  # a field of Sensor: its key in the file, then the older name
@@ -25,29 +28,38 @@ KEYS = {  # a field of Sensor: its key in the file, then the older name
     "aaf_cutoff_hz": ("aaf_cutoff_Hz",),
 }
 SDK_SAMPLE_RATE_HZ = 1e6  # what the SDK uses when the file gives none
+BGT60UTR11AIP = BGT60TR13C.model_copy(
+    update={"name": "BGT60UTR11AIP", "antennas_m": ((0.0, 0.0),), "azimuth_pairs": ()}
+)
+CHIPS = (BGT60TR13C, BGT60UTR11AIP)
 
 
-def read_sensor(path: Path) -> Sensor:
-    """The settings in a config.json, with old or new key names."""
+def read_sensor(path: Path, shape: tuple[int, ...] = ()) -> Sensor:
+    """A config.json in any of the SDK's forms. `shape` is that of radar.npy, if known."""
     with errors_named(path):
         document = _read_json(Path(path))
-        chirp = _section(_section(document, "device_config"), "fmcw_single_shape")
+        chip = _chip(document, Path(path).absolute().parent)
+        chirp = _chirp(document, chip, shape)
         if isinstance(chirp.get("tx_antennas"), list) and len(chirp["tx_antennas"]) > 1:
             raise InputError("tx_antennas lists several transmitters, but only one is supported")
-        fields: dict[str, Any] = {"sample_rate_hz": SDK_SAMPLE_RATE_HZ}
+        fields: dict[str, Any] = {"sample_rate_hz": SDK_SAMPLE_RATE_HZ, "chip": chip}
         for field, keys in KEYS.items():
             values = [chirp[key.lower()] for key in keys if key.lower() in chirp]
             if len(values) == 2 and values[0] != values[1]:
                 raise InputError(f"{keys[0]} and {keys[1]} disagree")
             if values:
                 fields[field] = values[0]
-        mounting = document.get("segmentation")
-        if isinstance(mounting, dict) and mounting.get("orientation") is not None:
-            fields["orientation"] = str(mounting["orientation"]).strip().lower()
+        if (orientation := _section(document, "segmentation").get("orientation")) is not None:
+            fields["orientation"] = str(orientation).strip().lower()
         try:
             sensor = Sensor(**fields)
         except ValidationError as error:
             raise InputError("; ".join(map(_describe, error.errors()[:3]))) from None
+        if list(sensor.rx_antennas) != sorted(sensor.rx_antennas):
+            raise InputError(
+                f"rx_antennas is {list(sensor.rx_antennas)}, which is ambiguous: the SDK ignores "
+                "this order and records in rising order; list them, and the rx axis, in that order"
+            )
         if (chirping_s := sensor.chirps * sensor.chirp_period_s) > 10 * sensor.frame_period_s:
             raise InputError(
                 f"a frame's chirps take {chirping_s:g} s, but frame_repetition_time_s is "
@@ -61,9 +73,39 @@ def write_sensor(sensor: Sensor, path: Path) -> None:
     chirp |= {"tx_antennas": [1], "tx_power_level": 31, "mimo_mode": "off"}
     document = {
         "device_config": {"fmcw_single_shape": chirp},
+        "device_info": {"device_name": sensor.chip.name},
         "segmentation": {"orientation": sensor.orientation},
     }
     path.write_text(json.dumps(document, indent=4) + "\n")
+
+
+def _chirp(document: Any, chip: Chip, shape: tuple[int, ...]) -> Section:
+    """The settings, with the keys of `fmcw_single_shape`."""
+    forms = _section(document, "device_config")
+    if isinstance(forms.get("fmcw_single_shape"), dict):
+        return forms["fmcw_single_shape"]
+    if isinstance(document, dict) and "sequence" in document:
+        return from_sequence(document)
+    if scene := _section(forms, "fmcw_scene"):
+        return from_scene({"sample_rate_hz": SDK_SAMPLE_RATE_HZ} | scene, chip, shape)
+    raise InputError("the section fmcw_single_shape, fmcw_scene or sequence is missing")
+
+
+def _chip(document: Any, folder: Path) -> Chip:
+    """The chip that the settings name, or else the meta.json beside them, or else their folder."""
+    texts = [_section(document, "device_info").get("device_name")]
+    with suppress(OSError, InputError, AttributeError):
+        texts.append(_read_json(folder / "meta.json").get("description"))
+    texts.append(folder.name if folder.name.lower().startswith("radarifx") else None)
+    for name in re.findall(r"BGT\d\d[A-Z]+\d\d[A-Z0-9]*", str(texts).upper()):
+        for chip in CHIPS:
+            if name.startswith(chip.name) or chip.name.startswith(name):
+                return chip
+        known = " and ".join(chip.name for chip in CHIPS)
+        raise InputError(
+            f"the chip is a {name:.40}, but only the antennas of the {known} are known"
+        )
+    return BGT60TR13C
 
 
 def _read_json(path: Path) -> Any:
@@ -76,7 +118,7 @@ def _read_json(path: Path) -> Any:
 
 
 def _lower_case_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """So that `sample_rate_hz`, typed by hand, is not passed over for the default."""
+    """So that a key in another letter case, such as `sample_rate_hz`, is still read."""
     section: dict[str, Any] = {}
     for key, value in pairs:
         if section.setdefault(key.strip().lower(), value) not in (value,):
@@ -84,10 +126,9 @@ def _lower_case_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return section
 
 
-def _section(parent: Any, key: str) -> dict[str, Any]:
-    if not isinstance(parent, dict) or not isinstance(parent.get(key), dict):
-        raise InputError(f"the section {key} is missing")
-    return parent[key]
+def _section(parent: Any, key: str) -> Section:
+    """Empty if there is none."""
+    return parent[key] if isinstance(parent, dict) and isinstance(parent.get(key), dict) else {}
 
 
 def _describe(problem: Any) -> str:

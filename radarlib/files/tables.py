@@ -22,6 +22,7 @@ MAX_USUAL_M = 50  # far past where this radar sees people
 MAX_LABEL_CELLS = 50_000_000  # frames times people
 MAX_JITTER_S = 1.0
 MAX_PERIODS = 200  # between most timestamps; in milliseconds they are 1,000 apart
+MIN_UNIX_S = 1e9  # in 2001; anything earlier is on another clock
 MAX_UNIX_S = 1e11  # anything later is in milliseconds or finer
 
 
@@ -77,8 +78,8 @@ def write_labels(labels: Array, counts: Array | None, path: Path) -> None:
     np.savetxt(path, rows, "%d,%d,%.4f,%.4f", header=",".join(COLUMNS), comments="")
 
 
-def read_times(path: Path, frames: int, frame_period_s: float) -> Array:
-    """Seconds since the first frame (frame,), from a column of Unix seconds."""
+def read_times(path: Path, frames: int, frame_period_s: float) -> tuple[Array, float | None]:
+    """From a column of seconds: the times since the first frame, and its Unix time if it is one."""
     with errors_named(path), _open(path) as file:
         cells = ((line, text.strip().strip('",;\t ')) for line, text in enumerate(file, 1))
         below_title = itertools.dropwhile(lambda cell: not _is_number(cell[1]), cells)
@@ -91,7 +92,8 @@ def read_times(path: Path, frames: int, frame_period_s: float) -> Array:
             )
         steady_s = never_falling(time_s)
         _check_pace(steady_s, frame_period_s)
-        return np.round(steady_s - time_s[0], 6)  # all the digits of a Unix time
+        start_s = float(time_s[0]) if time_s[0] > MIN_UNIX_S else None
+        return np.round(steady_s - time_s[0], 6), start_s  # all the digits of a Unix time
 
 
 def _check_pace(time_s: Array, period_s: float) -> None:

@@ -5,17 +5,16 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from matplotlib.colors import TABLEAU_COLORS, to_rgba_array
 from matplotlib.figure import Figure
-from PIL import Image
-from tqdm import tqdm
 
 from radarlib.base import Array
 from radarlib.core.recording import Recording
 from radarlib.live import TRACK_ROW, Block
+from radarlib.viz.gif import save_gif
 
 MAX_COLUMNS = 1000  # of the range-time image
 MAX_DRAWN_FRAMES = 5000  # longer recordings are thinned out
@@ -25,7 +24,7 @@ TRAIL_S = 2.0
 COLOURS = to_rgba_array([colour for name, colour in TABLEAU_COLORS.items() if name != "tab:gray"])
 
 
-class Sketch:
+class PlotData:
     """As much of a recording and its tracks as a picture can show, gathered block by block."""
 
     def __init__(self, recording: Recording) -> None:
@@ -36,7 +35,7 @@ class Sketch:
         self._tracks = [np.empty(0, TRACK_ROW)]
 
     def add(self, codes: Array, block: Block) -> None:
-        """`block` is the tracker's answer to `codes` (frame, rx, chirp, sample)."""
+        """`block` is the tracker's result for `codes` (frame, rx, chirp, sample)."""
         shown = block.frames["frame"] % self._column_step == 0
         chirps = codes[shown, self.sensor.azimuth_rows[-1]].astype(np.float32)
         chirps -= chirps.mean(axis=1, keepdims=True)
@@ -72,72 +71,60 @@ class Sketch:
         return max(min(self.sensor.max_range_m, 6.0), 1.1 * farthest_m)
 
 
-def overview(sketch: Sketch, title: str = "") -> Figure:
+def overview(data: PlotData, title: str = "") -> Figure:
     """The view from above, if there are azimuths, beside range against time."""
     figure = Figure(figsize=(11, 4.4), dpi=90)
     figure.suptitle(title.encode(errors="replace").decode(), parse_math=False)
     left = 0.06
-    if sketch.sensor.has_azimuth:
+    if data.sensor.has_azimuth:
         above, left = figure.add_axes((left, 0.12, 0.36, 0.74)), 0.49
-        _frame_view_from_above(above, sketch)
-        _draw_tracks(above, sketch.tracks, "x_m", "y_m")
+        _frame_view_from_above(above, data)
+        _draw_tracks(above, data.tracks, "x_m", "y_m")
     axes = figure.add_axes((left, 0.12, 0.98 - left, 0.74))
-    _draw_motion(axes, sketch)
-    _draw_tracks(axes, sketch.tracks, "time_s", "range_m")
+    _draw_motion(axes, data)
+    _draw_tracks(axes, data.tracks, "time_s", "range_m")
     return figure
 
 
-def save_overview(sketch: Sketch, title: str, path: Path) -> None:
+def save_overview(data: PlotData, title: str, path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a title in another script
-        overview(sketch, title).savefig(path, pil_kwargs={"compress_level": 3})
+        overview(data, title).savefig(path, pil_kwargs={"compress_level": 3})
 
 
-def animate(sketch: Sketch, path: Path) -> None:
+def animate(data: PlotData, path: Path) -> None:
     """A GIF of the tracks with their trails: from above, or without azimuths over time."""
     figure = Figure(figsize=(5.5, 4.4), dpi=80)
-    canvas, axes = FigureCanvasAgg(figure), figure.add_axes((0.12, 0.12, 0.84, 0.8))
-    if sketch.sensor.has_azimuth:
-        _frame_view_from_above(axes, sketch)
+    axes = figure.add_axes((0.12, 0.12, 0.84, 0.8))
+    if data.sensor.has_azimuth:
+        _frame_view_from_above(axes, data)
         across, up = "x_m", "y_m"
     else:
-        _draw_motion(axes, sketch)
+        _draw_motion(axes, data)
         across, up = "time_s", "range_m"
-    canvas.draw()
-    background = canvas.copy_from_bbox(figure.bbox)
     dots, clock = axes.scatter([], []), axes.text(0.02, 0.95, "", transform=axes.transAxes)
-    tracks, time_s = sketch.tracks, sketch.time_s[sketch.track_frames]
-    period_s = max(time_s[-1] / max(len(time_s) - 1, 1), sketch.sensor.frame_period_s)
+    tracks, time_s = data.tracks, data.time_s[data.track_frames]
+    period_s = max(time_s[-1] / max(len(time_s) - 1, 1), data.sensor.frame_period_s)
     step = max(math.ceil(len(time_s) / MAX_PICTURES), round(MIN_PICTURE_S / period_s))
-    pictures = []
-    for frame in tqdm(sketch.track_frames[::step], "animating", disable=None, delay=1, leave=False):
-        now_s = sketch.time_s[frame]
+
+    def update(frame: int) -> list[Artist]:
+        now_s = data.time_s[frame]
         trail = tracks[(now_s - TRAIL_S <= tracks["time_s"]) & (tracks["frame"] <= frame)]
         dots.set_offsets(np.column_stack([trail[across], trail[up]]))
         dots.set(color=_colour(trail["track_id"]), sizes=np.where(trail["frame"] == frame, 110, 6))
         clock.set_text(f"{now_s:.1f} s")
-        canvas.restore_region(background)
-        axes.draw_artist(dots)
-        axes.draw_artist(clock)
-        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-        pictures.append(picture.quantize(128, Image.Quantize.FASTOCTREE))
-    duration_ms = 1000 * min(step * period_s, 2 * MIN_PICTURE_S)
-    pictures[0].save(
-        path,
-        save_all=True,
-        append_images=pictures[1:],
-        duration=duration_ms,
-        loop=0,
-        optimize=False,
-    )
+        return [dots, clock]
+
+    picture_s = min(step * period_s, 2 * MIN_PICTURE_S)
+    save_gif(path, figure, update, data.track_frames[::step], picture_s)
 
 
 def _colour(track_id: Array) -> Array:
     return COLOURS[(track_id - 1) % len(COLOURS)]
 
 
-def _frame_view_from_above(axes: Axes, sketch: Sketch) -> None:
-    reach_m, tracks = sketch.reach_m, sketch.tracks
+def _frame_view_from_above(axes: Axes, data: PlotData) -> None:
+    reach_m, tracks = data.reach_m, data.tracks
     side_m = max(0.6 * reach_m, 1.1 * np.abs(tracks["x_m"]).max(initial=0))
     behind_m = 1.1 * tracks["y_m"].min(initial=-0.04 * reach_m)
     axes.plot(0, 0, "k^")
@@ -147,13 +134,13 @@ def _frame_view_from_above(axes: Axes, sketch: Sketch) -> None:
     axes.grid(alpha=0.3)
 
 
-def _draw_motion(axes: Axes, sketch: Sketch) -> None:
+def _draw_motion(axes: Axes, data: PlotData) -> None:
     """Each column lasts until the next, so that dropped frames keep their place in time."""
-    motion_db, time_s = sketch.motion_db, sketch.column_time_s
-    end_s = max(time_s[-1], sketch.time_s[sketch.track_frames[-1]]) + sketch.sensor.frame_period_s
+    motion_db, time_s = data.motion_db, data.column_time_s
+    end_s = max(time_s[-1], data.time_s[data.track_frames[-1]]) + data.sensor.frame_period_s
     even_s = np.linspace(0, end_s, MAX_COLUMNS)
     columns = np.searchsorted(time_s, even_s, "right") - 1
-    near_m, far_m = np.array([-0.5, len(motion_db) - 0.5]) * sketch.sensor.bin_m
+    near_m, far_m = np.array([-0.5, len(motion_db) - 0.5]) * data.sensor.bin_m
     axes.imshow(
         motion_db[:, columns],
         "Greys",
@@ -164,7 +151,7 @@ def _draw_motion(axes: Axes, sketch: Sketch) -> None:
         aspect="auto",
         interpolation="nearest",
     )
-    axes.set(xlim=(0, end_s), ylim=(0, sketch.reach_m), xlabel="time (s)", ylabel="range (m)")
+    axes.set(xlim=(0, end_s), ylim=(0, data.reach_m), xlabel="time (s)", ylabel="range (m)")
     axes.set_title("Tracks over the echoes of motion (darker is stronger)", y=1)
 
 

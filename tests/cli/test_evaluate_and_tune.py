@@ -93,8 +93,11 @@ def test_refusals_write_nothing(radarlib, saved, tmp_path, monkeypatch, command,
 
 def test_a_result_named_like_a_shipped_tracker_is_not_mistaken_for_it(radarlib, saved, monkeypatch):
     monkeypatch.chdir(saved("a").parent)
-    run = radarlib("tune", "a", saved("b"), "--out", "textbook", "--generations", 1)
-    assert load_model(run.out.split()[-1]).description.detector is not None
+    deaf = load_model("tuned")
+    settings = deaf.description.settings.model_copy(update={"confirm_s": 2.0, "delete_s": 0.1})
+    deaf.changed(settings=settings).save("deaf.npz")
+    run = radarlib("tune", "a", saved("b"), "--tracker", "deaf.npz", "--out", "learned")
+    assert load_model(run.out.split()[-1]).description.detector is None
 
 
 def test_tuning_sees_what_tracking_sees(walk, tracker):
@@ -138,3 +141,24 @@ def test_head_counts_are_scored_without_positions(walk):
     assert found["count_accuracy"] == (errors == 0).mean()
     assert found["reward"] == pytest.approx(-(errors[:20].sum() + errors[20:].sum() / 2) / 40)
     assert np.isnan(found["gospa_m"]) and np.isnan(found["rmse_m"])
+
+
+def test_evaluate_works_in_the_devices_folder(evaluate, saved, monkeypatch):
+    right = evaluate(folder := saved(), "--tracker", "tuned")
+    monkeypatch.chdir(folder / "RadarIfxAvian_00")
+    assert evaluate(".", "--tracker", "tuned").gospa_m[0] == right.gospa_m[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"), [({"extent_m": 1e-6}, "unchanged"), ({"confirm_s": 5}, "got worse")]
+)
+def test_tune_recommends_only_a_better_tracker(radarlib, saved, monkeypatch, change, verdict):
+    def fit(_, space, __):
+        changed = {name: getattr(space.base, name) + step for name, step in change.items()}
+        return space.base.model_copy(update=changed)
+
+    monkeypatch.setattr("radarlib.cli.tune.fit", fit)
+    monkeypatch.chdir(saved("a").parent)
+    run = radarlib("tune", "a", saved("b"), "--tracker", "tuned", "--out", "mine.npz")
+    said = run.out + "".join(run.errors)
+    assert [word for word in ("unchanged", "got worse", "Use it") if word in said] == [verdict]

@@ -14,7 +14,7 @@ from radarlib.files.folder import read_recording
 TRACKS = (
     "frame,time_s,track_id,range_m,azimuth_deg,x_m,y_m,vx_mps,vy_mps,var_x_m2,var_y_m2,cov_xy_m2"
 )
-FRAMES = "frame,time_s,count,ood_score,crowded,expected_error_m"
+FRAMES = "frame,time_s,count,ood_score,crowded,expected_error_m,health"
 
 
 def test_simulate_then_track(radarlib, tmp_path):
@@ -119,6 +119,8 @@ def test_results_may_go_into_the_recordings_own_folder(radarlib, saved, tmp_path
         (["--tracker", "best"], "best: neither a file nor one of"),
         (["--tracker", "walk/labels.csv"], "labels.csv: not a usable tracker"),
         (["--angle-offset", "nan"], "angle offset"),
+        (["--phase-offset", "nan"], "phase offset"),
+        (["--phase-offset", "181"], "phase offset"),
         (["--out", "walk/labels.csv"], "labels.csv"),
         (["--orientation", "up"], "--orientation"),
     ],
@@ -162,3 +164,18 @@ def test_the_animation_marks_each_track_where_it_is_now(radarlib, saved, tmp_pat
 
 def test_the_version_is_the_packages(radarlib):
     assert radarlib("--version").out == f"radarlib {version('radarlib')}\n"
+
+
+@pytest.mark.parametrize(
+    ("first_s", "start"), [(1653497629.25, "2022-05-25T16:53:49.250000+00:00"), (8000.0, None)]
+)
+def test_the_summary_has_the_start_of_unix_timestamps(radarlib, saved, tmp_path, first_s, start):
+    radarlib("track", saved(start_time_s=first_s), "--out", tmp_path / "out", "--tracker", "tuned")
+    summary = json.loads((tmp_path / "out/walk/summary.json").read_text())
+    assert (summary["start_time"], summary["start_time_s"]) == (start, start and first_s)
+
+
+def test_rx2_and_rx3_suggest_portrait(radarlib, saved, walk, tmp_path):
+    sensor = walk.sensor.model_copy(update={"rx_antennas": (2, 3)})
+    run = radarlib("track", saved(sensor=sensor, frames=walk.frames[:, 1:]), "--out", tmp_path)
+    assert run.errors[0].endswith("--orientation portrait")

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from radarlib.base import InputError
+from radarlib.core.sensor import BGT60TR13C
 from radarlib.files import frames as frames_module
 from radarlib.files.folder import read_recording, write_recording
 from radarlib.files.settings import read_sensor, write_sensor
@@ -66,7 +67,8 @@ def test_every_form_gives_the_same_codes(recording, device, monkeypatch, form, a
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_each_sdk_float_returns_to_its_code(dtype):
     codes = np.arange(4096)
-    np.testing.assert_array_equal(frames_module.to_codes(2 * codes.astype(dtype) / 4095 - 1), codes)
+    floats = 2 * codes.astype(dtype) / 4095 - 1
+    np.testing.assert_array_equal(frames_module.to_codes(floats, BGT60TR13C), codes)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +115,7 @@ def test_old_keys_a_byte_order_mark_and_defaults(recording, device):
         ({"end_frequency_Hz": 60.5e9}, "differ from the start"),
         ({"lower_frequency_Hz": 58e9}, "disagree"),
         ({"rx_antennas": [1, 4]}, "rx_antennas"),
+        ({"rx_antennas": [3, 2, 1]}, "ambiguous: the SDK ignores"),
         ({"tx_antennas": [1, 2]}, "several transmitters"),
         ({"IF_GAIN_DB": 3}, "two different values"),
     ],
@@ -190,5 +193,7 @@ def test_real_settings_give_the_azimuth_pair(shared):
         "one-chirp": (0, 2),
         "wide-band": (0, 2),
         "portrait": (0, 1),
+        "scene": (0, 1),
+        "sequence": (0, 1),
         "tracking-old-keys": (0, 1),
     }

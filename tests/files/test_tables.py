@@ -82,7 +82,7 @@ def test_unclear_labels_are_refused_with_the_cause(saved, text, cause):
     ],
 )
 def test_times_count_from_the_first_frame(saved, text):
-    assert read_times(saved(text), 3, 0.1).tolist() == [0, 0.1, 0.35]
+    assert read_times(saved(text), 3, 0.1)[0].tolist() == [0, 0.1, 0.35]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_times_count_from_the_first_frame(saved, text):
 def test_bursts_pauses_and_skipped_frames_are_read(saved, steps_s):
     time_s = np.cumsum([0, *steps_s])
     text = "".join(f"{1.7e9 + since_s:.6f}\n" for since_s in time_s)
-    np.testing.assert_allclose(read_times(saved(text), len(time_s), 0.1), time_s, atol=1e-5)
+    np.testing.assert_allclose(read_times(saved(text), len(time_s), 0.1)[0], time_s, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_labels_that_could_be_misread_are_refused(saved, text, cause):
 
 
 def test_jitter_never_makes_time_fall(saved):
-    assert read_times(saved("5\n5.2\n5.19\n5.3\n"), 4, 0.1).tolist() == [0, 0.2, 0.2, 0.3]
+    assert read_times(saved("5\n5.2\n5.19\n5.3\n"), 4, 0.1)[0].tolist() == [0, 0.2, 0.2, 0.3]
 
 
 @pytest.mark.parametrize(
