@@ -1,4 +1,4 @@
-"""Tracking people in raw frames as they arrive. The command line runs this too.
+"""Tracks people in raw frames as they arrive. The command line uses the same Tracker.
 
 tracker = Tracker("config.json")
 for frame in frames:
@@ -28,6 +28,8 @@ from radarlib.sources.health import STATES
 from radarlib.sources.ingest import Ingest
 from radarlib.tracking.reliability import Reliability
 from radarlib.tracking.tracker import Tracked
+
+MAX_RANGE_M = 10_000  # no chirp settings see this far
 
 
 class Track(NamedTuple):
@@ -177,8 +179,8 @@ class Tracker:
             ingested = self._ingest(codes, None if time_s is None else _array(time_s))
             tracked = self._controller.track(ingested.detections, np.array([0, len(codes)]))
             estimates = self._estimates(ingested.detections, tracked)
-        if not (abs(ingested.detections.points["range_m"]) < 10 * self.sensor.max_range_m).all():
-            raise InputError("the tracker's weights are unusable: it detects far out of range")
+        if not (np.hypot(tracked.reports["x_m"], tracked.reports["y_m"]) < MAX_RANGE_M).all():
+            raise InputError(f"the tracker's weights are unusable: a track is past {MAX_RANGE_M} m")
         columns = ingested.frame, ingested.time_s, tracked.counts, *estimates, ingested.health
         for name, column in zip(FRAME_ROW.names or (), columns, strict=True):
             rows[name] = column
@@ -206,7 +208,7 @@ class Tracker:
             return np.nan, np.nan, np.nan
         score = ood_score(self._controller.values(tracked), flag.score)[:, None]
         score = running_mean(score, detections.dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
-        # A blank frame is unfamiliar to the critic too, but it is no crowd.
+        # A blank frame also has a high score, so a frame without tracks is never flagged.
         return score, (score > flag.threshold) & (tracked.counts > 0), np.nan
 
     def _track_rows(self, reports: Array, frames: Array) -> Array:

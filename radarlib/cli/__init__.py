@@ -1,4 +1,4 @@
-"""The command line. A command's module is imported only when it runs, so help comes at once."""
+"""The command line. A command's module is imported only when it runs, so --help is fast."""
 
 import argparse
 import atexit
@@ -88,7 +88,7 @@ def build_parser() -> Parser:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     options = build_parser().parse_args(arguments)
-    if arguments is None:  # the process is ours
+    if arguments is None:  # run as a program, so process-wide settings may change
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our small products are slower on more
         gc.set_threshold(200_000)  # searching imported modules for garbage slows the start
         atexit.register(gc.freeze)  # and the exit

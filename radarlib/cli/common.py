@@ -1,4 +1,4 @@
-"""What all commands share: a standard radar, one-line messages and progress bars."""
+"""What all commands share: the default sensor, one-line messages and progress bars."""
 
 import sys
 from collections.abc import Iterator

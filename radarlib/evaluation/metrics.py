@@ -1,4 +1,4 @@
-"""How good tracks are: the paper's reward (Eq. 4), GOSPA, RMSE, count and identity switches."""
+"""Tracking metrics: the paper's reward (Eq. 4), GOSPA, RMSE, count and identity switches."""
 
 from typing import Any
 
@@ -56,7 +56,7 @@ def reward(tracks: Array, people: Array) -> float:
 
 @jit
 def _match(tracks: Array, people: Array, who: Array, last_id: Array, score: Any) -> None:
-    """Fill in all of `score` that rests on GOSPA's matching. people[j] is person who[j]."""
+    """Fill in all of `score` that depends on GOSPA's matching. people[j] is person who[j]."""
     boxes = np.full((len(tracks), 4), CUTOFF_M)
     for i, track in enumerate(tracks):
         boxes[i, 0], boxes[i, 1] = track.x_m, track.y_m

@@ -1,4 +1,4 @@
-"""Labelled recordings after a detector, laid end to end: what trackers are tuned and scored on."""
+"""The detections and labels of several recordings, concatenated for tuning and scoring."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

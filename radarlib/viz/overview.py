@@ -25,7 +25,7 @@ COLOURS = to_rgba_array([colour for name, colour in TABLEAU_COLORS.items() if na
 
 
 class PlotData:
-    """As much of a recording and its tracks as a picture can show, gathered block by block."""
+    """A recording's range profiles and tracks, subsampled for plotting, block by block."""
 
     def __init__(self, recording: Recording) -> None:
         self.sensor, self.time_s = recording.sensor, recording.time_s
@@ -78,7 +78,7 @@ def overview(data: PlotData, title: str = "") -> Figure:
     left = 0.06
     if data.sensor.has_azimuth:
         above, left = figure.add_axes((left, 0.12, 0.36, 0.74)), 0.49
-        _frame_view_from_above(above, data)
+        _set_up_plan_view(above, data)
         _draw_tracks(above, data.tracks, "x_m", "y_m")
     axes = figure.add_axes((left, 0.12, 0.98 - left, 0.74))
     _draw_motion(axes, data)
@@ -97,7 +97,7 @@ def animate(data: PlotData, path: Path) -> None:
     figure = Figure(figsize=(5.5, 4.4), dpi=80)
     axes = figure.add_axes((0.12, 0.12, 0.84, 0.8))
     if data.sensor.has_azimuth:
-        _frame_view_from_above(axes, data)
+        _set_up_plan_view(axes, data)
         across, up = "x_m", "y_m"
     else:
         _draw_motion(axes, data)
@@ -123,7 +123,7 @@ def _colour(track_id: Array) -> Array:
     return COLOURS[(track_id - 1) % len(COLOURS)]
 
 
-def _frame_view_from_above(axes: Axes, data: PlotData) -> None:
+def _set_up_plan_view(axes: Axes, data: PlotData) -> None:
     reach_m, tracks = data.reach_m, data.tracks
     side_m = max(0.6 * reach_m, 1.1 * np.abs(tracks["x_m"]).max(initial=0))
     behind_m = 1.1 * tracks["y_m"].min(initial=-0.04 * reach_m)

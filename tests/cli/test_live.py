@@ -230,3 +230,14 @@ def test_tracking_uses_one_blas_thread_and_restores_the_callers(sensor, monkeypa
     with threadpool_limits(2):
         live.update(np.zeros(sensor.frame_shape))
         assert (during, threads()) == ([{1}], {2})
+
+
+def test_weights_that_put_people_kilometres_away_are_refused(walk, monkeypatch):
+    def far(*arguments, detect=CaponDetector.__call__):
+        detections = detect(*arguments)
+        detections.points["range_m"] = 1e6
+        return detections
+
+    monkeypatch.setattr(CaponDetector, "__call__", far)
+    with pytest.raises(InputError, match="weights are unusable"):
+        Tracker(walk.sensor, "textbook").process(walk.frames)
