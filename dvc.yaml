@@ -17,6 +17,8 @@ stages:
       - figures/simulator_echoes.png: {cache: false}
       - figures/simulator_levels.png: {cache: false}
       - figures/simulator_levels.csv: {cache: false}
+      - figures/simulator_real_rooms.png: {cache: false}
+      - figures/simulator_real_rooms.csv: {cache: false}
       - notebooks/executed/00_simulator.ipynb: {cache: false}
 
   dataset:
@@ -58,6 +60,7 @@ stages:
       - radarlib/detection
       - radarlib/dsp
       - radarlib/evaluation
+      - radarlib/files
       - radarlib/model.py
       - radarlib/nn
       - radarlib/pipeline
@@ -91,6 +94,7 @@ stages:
       - radarlib/detection
       - radarlib/dsp
       - radarlib/evaluation
+      - radarlib/files
       - radarlib/model.py
       - radarlib/nn
       - radarlib/pipeline
@@ -125,6 +129,7 @@ stages:
       - radarlib/detection
       - radarlib/dsp
       - radarlib/evaluation
+      - radarlib/files
       - radarlib/model.py
       - radarlib/nn
       - radarlib/pipeline
@@ -155,6 +160,7 @@ stages:
       - radarlib/detection
       - radarlib/dsp
       - radarlib/evaluation
+      - radarlib/files
       - radarlib/model.py
       - radarlib/nn
       - radarlib/pipeline
@@ -176,22 +182,26 @@ stages:
     cmd: python -m radarlib.pipeline.stage detector
     deps:
       - notebooks/10_detector.ipynb
+      - radarlib/agents
       - radarlib/base.py
       - radarlib/core
       - radarlib/detection
       - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
       - radarlib/nn
       - radarlib/pipeline
       - radarlib/simulate
+      - radarlib/sources
+      - radarlib/tracking
       - radarlib/training
     params:
       - simulator
       - learned.seeds
       - learned.detector
       - learned.training
-      - learned.ablation
     outs:
-      - data/detectors
+      - weights/detector.npz: {cache: false, persist: true}  # the notebook checks its digest
       - figures/learned_training.png: {cache: false}
       - figures/learned_maps.png: {cache: false}
       - notebooks/executed/10_detector.ipynb: {cache: false}
@@ -200,7 +210,7 @@ stages:
     cmd: python -m radarlib.pipeline.stage learned
     deps:
       - notebooks/11_learned_tracker.ipynb
-      - data/detectors
+      - weights/detector.npz
       - data/sequences
       - radarlib/agents
       - radarlib/base.py
@@ -223,21 +233,18 @@ stages:
       - learned
     outs:
       - data/learned
-      - figures/learned_agent.csv: {cache: false}
       - notebooks/executed/11_learned_tracker.ipynb: {cache: false}
 
   evidence:
     cmd: python -m radarlib.pipeline.stage evidence
     deps:
       - notebooks/12_learned_evidence.ipynb
-      - data/detectors
       - data/learned
       - data/sequences
       - data/baseline_scores.csv
       - data/agent_scores.csv
       - data/trackers/tuned.npz
       - data/trackers/meta-rl.npz
-      - figures/learned_agent.csv
       - radarlib/agents
       - radarlib/base.py
       - radarlib/core
@@ -266,10 +273,41 @@ stages:
       - figures/learned_ablation.csv: {cache: false}
       - figures/learned_ablation.png: {cache: false}
       - figures/learned_calibration.png: {cache: false}
-      - figures/learned_visits.csv: {cache: false}
+      - figures/learned_cases.csv: {cache: false}
       - figures/learned_targets.csv: {cache: false}
       - figures/learned_side_by_side.gif: {cache: false}
       - notebooks/executed/12_learned_evidence.ipynb: {cache: false}
+
+  trials:
+    cmd: python -m radarlib.pipeline.stage trials
+    deps:
+      - notebooks/13_detector_trials.ipynb
+      - radarlib/agents
+      - radarlib/base.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/simulate
+      - radarlib/sources
+      - radarlib/tracking
+      - radarlib/training
+    params:
+      - sensor
+      - simulator
+      - learned.seeds
+      - learned.detector
+      - learned.training
+      - learned.ablation
+      - learned.practice
+      - learned.start
+    outs:
+      - figures/learned_trials.csv: {cache: false}
+      - figures/learned_trials.png: {cache: false}
+      - notebooks/executed/13_detector_trials.ipynb: {cache: false}
 
   driving_world:
     cmd: python -m radarlib.pipeline.stage driving_world
@@ -361,6 +399,7 @@ stages:
       - radarlib/base.py
       - radarlib/core
       - radarlib/evaluation
+      - radarlib/files
       - radarlib/pipeline
       - radarlib/sources
       - radarlib/tracking

@@ -28,19 +28,39 @@ simulator:
   antenna_gain_db: 0.7  # deviation of an antenna's gain
   rx2_phase_deg: 0.0  # Rx2's own offset; about -76 on real boards, before correction
   beam_exponent: [1.2, 2.4]  # two-way amplitude = cos(angle off boresight) to this power
+  near_field_m: [0.3, 0.7]  # nearer than about this, an echo stops growing
   max_range_m: 10.0  # people stay nearer than this, however far the sensor sees
-  field_of_view_deg: 55.0  # and within this angle to either side
-  sensor_height_m: [1.0, 1.7]  # above the floor
+  field_of_view_deg: 70.0  # and within this angle to either side
+  sensor_height_m: [0.9, 1.7]  # above the floor
+  corner_chance: 0.2  # share of rooms with the radar high in a corner, tilted down
+  corner_height_m: [2.0, 2.6]  # above the floor
+  mount_sway_chance: 0.3  # share of rooms in which the radar itself sways
+  mount_sway_m: [2.0e-5, 1.0e-4]  # amplitude of that motion
   side_wall: [0.25, 0.6]  # each is 0.5 m plus this share of the sensor's reach away
-  wall_reflection: [0.1, 0.45]  # of amplitude, for each of three walls and the floor
+  wall_reflection: [0.1, 0.45]  # of amplitude, for each wall, the floor and the ceiling
+  mirror_chance: 0.15  # that an upright wall has glass or a mirror
+  mirror_reflection: [0.6, 0.9]  # of amplitude
+  mirror_width_m: [1.0, 8.0]  # of that pane
+  bistatic: [0.25, 0.75]  # a body's echo in another direction, against that straight back
   rebound: [0.0, 0.06]  # share of an echo that goes out again, giving a ghost at twice the range
-  shadow_db: [6.0, 15.0]  # loss right behind a person
+  shadow_db: [6.0, 20.0]  # loss right behind a person
   furniture_counts: 52.0  # beat amplitude of a piece of furniture, out to 2.5 m
+  wander_m: [0.0, 6.0e-5]  # amplitude of each piece's own motion
+  strong_reflectors: [0, 2]  # such as a radiator or a cabinet
+  strong_db: [9.0, 13.0]  # their echoes, against furniture_counts
+  bounce: [0.15, 0.6]  # amplitude that such a reflector sends on to a person 1 m from it
+  reverberations: [3, 7]  # further paths, each of several bounces and 1-13 m longer
+  reverberation_db: [-28.0, -3.0]  # a room's shortest such path, against a direct way of 1 m
   fan_chance: 0.4  # share of rooms with a fan
   fan_db: [-22.0, -8.0]  # its echo, against a person's
   curtain_chance: 0.4  # share of rooms with a curtain
   curtain_db: [-22.0, -8.0]  # its echo, against a person's
   curtain_sway_m: [0.005, 0.04]  # amplitude of its motion
+  plant_chance: 0.3  # share of rooms with a plant
+  plant_db: [-22.0, -8.0]  # its echo, against a person's
+  plant_sway_m: [0.001, 0.003]  # amplitude of its motion
+  leaves_chance: 0.15  # share of rooms with leaves in the wind, over about a metre of range
+  leaves_db: [-8.0, 8.0]  # their echo, against a person's
   person_counts: 500.0  # a whole body's beat amplitude at 1 m, before the beam and the IF filters
   person_db: [-2.0, 2.0]  # one person's echo, against that
   torso_parts: [3, 5]  # scatterers in torso and head
@@ -50,10 +70,17 @@ simulator:
   surface_m: [0.03, 0.11]  # the skin reflects this much nearer than the body's centre
   glint: [0.2, 0.6]  # how deeply a scatterer's amplitude changes with aspect
   speed_mps: [0.6, 1.4]  # a person's walking pace
+  jog_chance: 0.03  # of jogging a leg of the route
+  jog_mps: [2.0, 3.0]  # at this pace
+  lunge_chance: 0.02  # that a leg is a sudden move of about a metre
+  edge_chance: 0.05  # that a leg ends at the edge of the view
   pause_chance: 0.2  # of standing still at the end of a leg
   pause_s: [1.0, 4.0]  # for this long
   sit_chance: 0.05  # of sitting down there
   sit_s: [5.0, 15.0]  # for this long
+  seated_start_chance: 0.1  # that a person is seated before the first frame
+  long_sit_s: [15.0, 90.0]  # for this long, as are those in a meeting
+  meeting_chance: 0.08  # that the people sit round a table, from the start or after a walk
   absent_share: 0.15  # mean share of frames in which somebody has not yet come, or has left
   door_chance: 0.7  # of coming or going at the edge of the view, and not just anywhere
   breath_m: [0.002, 0.008]  # chest motion, peak to peak
@@ -202,25 +229,29 @@ search:  # `make search` only: changes to agent.sac, as many for each method
     reptile: *with_inner_rates
 
 learned:  # the `learned` tracker
-  seeds: [0, 1, 2]  # a whole tracker for each; the first is the one to ship
+  seeds: [0, 1, 2]  # of the short trials; the first is also that of the detector to ship
   detector:
-    width: 32  # channels of the network
-    look_s: 0.07  # of faster frames, it looks at one in about this time
+    width: 40  # channels of the network
+    look_s: 0.07  # it looks at a frame once this much time has passed
     doppler: true  # whether it sees the maps of speed
     still_echoes: true  # and those of the change from frame to frame
+    breathing: true  # and, of those, the maps of breathing, of the background and of the residual
     memory: true  # whether it carries its state from look to look
+    attention: true  # whether each cell compares itself with other ranges
   training:
-    steps: 5000
-    clips: 14  # in a step
-    looks: 6  # of each clip in a step; gradients reach back this far
+    steps: 26000
+    checkpoints: 10  # each is kept, and the one with the least validation loss is used
+    validation_steps: 150
+    clips: 10  # in a step
+    looks: 8  # of each clip in a step; gradients reach back this far
     pool: 160  # clips that are under way at once
     replays: 2  # times that a clip is played, every other time mirrored
     far_share: 0.2  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
-    learning_rate: 2.2e-3  # Muon and Adam; falls linearly over the last 70% of the steps
-  ablation:
-    steps: 700  # of each ablated detector, and of the whole one that they are compared with
-    parts: [doppler, still_echoes, memory]  # of the detector, left out one at a time
-  practice:  # further random rooms, for everything on top of the detector
+    learning_rate: 1.6e-3  # Muon and Adam; falls linearly over the last 70% of the steps
+  ablation:  # short trials
+    steps: 700
+    parts: [doppler, still_echoes, breathing, memory, attention]  # left out one at a time
+  practice:  # further random rooms, for tuning the tracker and for the reliability head
     rooms: 60  # like the data set's, and as many again with random sensors and physics
     frames: 300  # in each
   start:  # the tracker's settings, before tuning
@@ -237,10 +268,13 @@ learned:  # the `learned` tracker
     coast_s: 0.7
     extent_m: 0.05
     patience: 10
-    birth_db: 9  # weaker points only keep confirmed tracks going
+    birth_db: 7  # weaker points only keep confirmed tracks going
+    agility_hz: 0.5  # the process noise rises by this much for each m/s of speed
+    recover_m: 1.0  # a missed track takes a sure point this far away, rather than a new track
+    recall_s: 3  # for this long, an ended track can come back in that way
   ranges:  # what CMA-ES may set
-    threshold_db: [0.5, 5]  # a seat's point scores 5.2 dB, and must keep a track going
-    birth_db: [5.5, 19]  # but not start one
+    threshold_db: [0.5, 8]
+    birth_db: [2, 19]
     gate: [5, 40]
     acceleration_mps2: [0.3, 3]
     range_std_m: [0.03, 0.3]
@@ -251,6 +285,9 @@ learned:  # the `learned` tracker
     coast_s: [0.2, 4]
     extent_m: [0.01, 0.2]
     patience: [0.3, 100]
+    agility_hz: [0.05, 3]
+    recover_m: [0.3, 2.5]
+    recall_s: [0.3, 15]
   objective:  # tuning minimises the paper's loss, plus each of these weights times:
     gospa: 0.5  # the mean GOSPA in metres
     switch: 2  # identity switches a frame
@@ -258,42 +295,9 @@ learned:  # the `learned` tracker
     ellipse: 1  # how far the share of true positions inside the 95% ellipses is from
     in_ellipse: 0.955  # this
   tuning:
-    generations: 14
-    population: 10
+    generations: 25
+    population: 12
     step: 0.25
-  agent:  # meta-RL on top, starting from the tuned settings
-    actions:  # the filter's noises stay as tuned, so that the ellipses do
-      threshold_db: [0.5, 5]
-      birth_db: [5.5, 19]
-      confirm_s: [0.05, 1]
-      delete_s: [0.1, 3]
-    rival_generations: 7  # of CMA-ES on those actions, for the best fixed settings
-    config:  # as in the section `agent`
-      view: {hold_s: 2.5, decide_s: 0.3, features: null, history_s: [3], tracker_state: true}
-      network: {hidden: 64, embedding: 32, head_hidden: 16, heads: 10, prior: context}
-      sac:
-        method: joint
-        learning_rate: 5.0e-3
-        actor_learning_rate: 4.0e-4
-        actor_ramp_updates: 1500
-        inner_rate: 0.01
-        inner_steps: 2
-        held_out_weight: 1
-        first_order: false
-        discount: 0.3
-        target_rate: 0.02
-        entropy_weight: 0.002
-        mask_probability: 0.7
-      schedule:
-        reward_scale: 2
-        checkpoints: 6
-        rounds: 16
-        steps: 16
-        updates: 50
-        warm_up_steps: 100
-        environments: 16
-        batch: 32
-        buffer_steps: 2000
   reliability:
     history_s: [1, 4, 15]  # running means of its inputs, by time constant
     hidden: 32  # units
@@ -302,6 +306,10 @@ learned:  # the `learned` tracker
     rooms: 10  # each with a person who only breathes, and one who only sways
     sit_s: 60
     motion_m: 0.002  # peak to peak
+  cases:  # the other scripted cases of figures/learned_targets.csv
+    rooms: 20  # for each
+    seconds: 30
+  previous_release: 0abb44c  # the commit of 0.2.0, whose tracker is a rival; null leaves it out
 
 driving:
   seeds: [0, 1, 2, 3, 4]

@@ -9,16 +9,15 @@ ood: {alphas: [-2, 4, 25]}
 learned:
   seeds: [0]
   detector: {width: 12}
-  training: {steps: 250, clips: 8, looks: 4, pool: 16, replays: 4, far_share: 0, learning_rate: 0.008}
-  ablation: {steps: 20, parts: []}
+  training:
+    {steps: 250, checkpoints: 2, validation_steps: 4, clips: 8, looks: 4, pool: 16, replays: 4, far_share: 0, learning_rate: 0.008}
+  ablation: {steps: 10, parts: []}
   practice: {rooms: 6, frames: 100}
   tuning: {generations: 2, population: 6}
-  agent:
-    rival_generations: 1
-    config:
-      schedule: {checkpoints: 1, rounds: 2, warm_up_steps: 20, environments: 4}
   reliability: {steps: 200}
   visits: {rooms: 1, sit_s: 5}
+  cases: {rooms: 1, seconds: 5}
+  previous_release: null
 driving:
   seeds: [0, 1]
   agent: {channels: [4, 4], hidden: 8, horizon: 5}

@@ -16,6 +16,7 @@ from radarlib.base import Array, Config, InputError, explain
 from radarlib.core.detections import Detector
 from radarlib.core.sensor import Sensor
 from radarlib.detection.capon import CaponDetector
+from radarlib.detection.neural import format_1
 from radarlib.detection.neural.config import DetectorConfig
 from radarlib.detection.neural.detector import NeuralDetector
 from radarlib.detection.neural.network import weight_shapes
@@ -25,7 +26,7 @@ from radarlib.tracking.reliability import ReliabilityConfig
 from radarlib.tracking.settings import Ranges, Settings
 from radarlib.tracking.tracker import FixedSettings, Tracked
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = Path(__file__).parent / "models"
 MAX_BYTES = 2**28  # of a tracker's arrays, unpacked
 MAX_WEIGHT = 1e4  # trained ones are far smaller
@@ -103,9 +104,12 @@ class Model:
     @classmethod
     def unpack(cls, packed: Mapping[str, Array]) -> Self:
         fields = json.loads(str(packed["json"]))
-        if fields["format"] != FORMAT:
-            raise InputError(f"it has format {fields['format']}, and this radarlib reads {FORMAT}")
-        return cls(Description(**fields), {name: packed[name] for name in packed if name != "json"})
+        if fields["format"] not in (1, FORMAT):
+            raise InputError(f"it has format {fields['format']}, and this radarlib reads 1 and 2")
+        arrays = {name: packed[name] for name in packed if name != "json"}
+        if fields["format"] == 1 and fields.get("detector"):
+            fields["detector"], arrays = format_1.upgraded(fields["detector"], arrays)
+        return cls(Description(**fields | {"format": FORMAT}), arrays)
 
     def save(self, path: str | Path) -> None:
         path = Path(path)

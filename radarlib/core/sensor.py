@@ -116,7 +116,8 @@ class Sensor(Config):
     @property
     def phase_per_sine(self) -> float:
         """The pair's phase difference in radians, divided by the sine of the azimuth."""
-        if not self.has_azimuth:
-            return math.pi  # any value serves, as the difference is 0
-        first, second = (self.antennas_m[row][0] for row in self.azimuth_rows)
-        return 2 * math.pi * (first - second) / self.wavelength_m
+        for orientation, *pair in self.chip.azimuth_pairs:
+            if orientation == self.orientation:
+                spacing_m = math.dist(*(self.chip.antennas_m[antenna - 1] for antenna in pair))
+                return 2 * math.pi * spacing_m / self.wavelength_m
+        return math.pi  # any value serves, as one antenna has no phase difference

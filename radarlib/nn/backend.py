@@ -19,6 +19,7 @@ TENSORFLOW = Ops(
     transpose=tf.transpose,
     concat=tf.concat,
     split=lambda x, sizes: tf.split(x, sizes, axis=-1),
+    unstack=tf.unstack,
     max=lambda x, axis: tf.reduce_max(x, axis=axis, keepdims=True),
     softmax=tf.nn.softmax,
     conv=lambda x, kernel, stride: tf.nn.conv2d(x, kernel, stride, "SAME"),

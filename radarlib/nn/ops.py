@@ -23,6 +23,7 @@ class Ops(NamedTuple):
     transpose: Callable[[Tensor, Sequence[int]], Tensor]
     concat: Callable[[Sequence[Tensor], int], Tensor]  # along an axis
     split: Callable[[Tensor, Sequence[int]], Sequence[Tensor]]  # the last axis, into these sizes
+    unstack: Callable[[Tensor], Sequence[Tensor]]  # along the first axis
     max: Callable[[Tensor, int], Tensor]  # over an axis, which is kept
     softmax: Callable[[Tensor], Tensor]  # over the last axis
     conv: Callable[[Tensor, Tensor, int], Tensor]  # input, kernel, stride; zero-padded
@@ -54,6 +55,7 @@ NUMPY = Ops(
     transpose=lambda x, axes: x.transpose(axes),
     concat=np.concatenate,
     split=lambda x, sizes: np.split(x, list(accumulate(sizes))[:-1], axis=-1),
+    unstack=list,
     max=lambda x, axis: x.max(axis=axis, keepdims=True),
     softmax=_softmax,
     conv=_conv,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from radarlib.nn.backend import tf
 
-MOMENTUM, WEIGHT_DECAY = 0.9, 0.02  # of Muon
+MOMENTUM, WEIGHT_DECAY = 0.9, 0.05  # of Muon
 Loss = Callable[[tf.Tensor], tf.Tensor]
 
 

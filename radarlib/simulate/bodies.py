@@ -5,8 +5,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from radarlib.base import Array
 from radarlib.core.compiled import jit
+from radarlib.simulate.clutter import amplitude
 from radarlib.simulate.config import SimulatorConfig
-from radarlib.simulate.rooms import SEATED_DROP_M, amplitude
+from radarlib.simulate.rooms import SEATED_DROP_M
 from radarlib.simulate.routes import LEAD_S, STEP_S, Route
 
 # The columns of a pose
@@ -35,7 +36,8 @@ def animate(route: Route, config: SimulatorConfig, rng: np.random.Generator) -> 
     poses[:, DROP] = SEATED_DROP_M * seated
 
     last_moved = np.maximum.accumulate(np.where(speed_mps > 0.1, np.arange(steps), 0))
-    heading = np.unwrap(np.arctan2(*velocity_mps[last_moved].T))
+    facing = np.where(last_moved[:, None] > 0, velocity_mps[last_moved], rng.normal(size=2))
+    heading = np.unwrap(np.arctan2(*facing.T))
     poses[:, HEADING] = gaussian_filter1d(heading, 0.25 / STEP_S, mode="nearest")
     stride_m = STRIDE_M * rng.uniform(0.85, 1.15) * np.sqrt(speed_mps + 0.05)
     poses[:, GAIT] = (
@@ -47,7 +49,7 @@ def animate(route: Route, config: SimulatorConfig, rng: np.random.Generator) -> 
     sway_m, sway_s = rng.uniform(*config.sway_m), rng.uniform(0.3, 1.2)
     for axis in (X, Y):
         poses[:, axis] = place_m[:, axis] + sway_m * _smooth_noise(steps, sway_s, rng)
-    breath_hz = rng.uniform(0.17, 0.37) * (1 + 0.1 * _smooth_noise(steps, 3, rng))
+    breath_hz = rng.uniform(0.15, 0.4) * (1 + 0.1 * _smooth_noise(steps, 3, rng))
     cycle = 2 * np.pi * (rng.uniform() + np.cumsum(breath_hz) * STEP_S)
     poses[:, BREATH] = rng.uniform(*config.breath_m) / 2 * np.sin(cycle)
     restless = np.maximum(_smooth_noise(steps, 1, rng) - 0.8, 0) ** 2

@@ -5,7 +5,7 @@ import numpy as np
 from radarlib.base import Array
 from radarlib.core.sensor import Sensor
 from radarlib.simulate.config import SimulatorConfig
-from radarlib.simulate.rooms import random_room
+from radarlib.simulate.rooms import DISTURBANCES, random_room
 from radarlib.simulate.routes import Waypoint
 from radarlib.simulate.scene import simulate, simulate_script
 
@@ -31,9 +31,14 @@ PUBLISHED = {
     "azimuth_scatter_deg": 2.0,
     "furniture_db": 18.0,
 }
+# That room has no strong reflector and nothing else that moves, and its radar is at chest height.
+PLAIN: dict[str, object] = {
+    f"{kind}_chance": 0 for kind in (*DISTURBANCES, "corner", "mirror", "mount_sway")
+}
+PLAIN |= {"strong_reflectors": (0, 0)}
 
 
-def _spectrum(signal: Array, axis: int) -> Array:
+def spectrum(signal: Array, axis: int) -> Array:
     """Hann-windowed and mean-free, scaled so that a complex tone keeps its amplitude."""
     signal = np.moveaxis(signal, axis, -1)
     window = np.hanning(signal.shape[-1] + 1)[:-1]
@@ -42,21 +47,21 @@ def _spectrum(signal: Array, axis: int) -> Array:
 
 
 def measure_walk(seed: int, config: SimulatorConfig) -> dict[str, Array]:
-    """Somebody walks straight away from the sensor, in a random room with no fan or curtain.
+    """Somebody walks straight away from the sensor, in a random PLAIN room.
 
     Returns the keys of PUBLISHED, `noise_db` (bin,), and `range_m` and `snr_db` (frame,).
     """
-    room = random_room(seed, config, 10).model_copy(update={"fan": (), "curtain": ()})
+    room = random_room(seed, config.model_copy(update=PLAIN), 10)
     empty = simulate(WALK_SENSOR, room, 0, 20, seed, config).frames[:]
     way = [Waypoint(-1, 0, 0.2), Waypoint(6, 0, 7.2)]
     walk = simulate_script(WALK_SENSOR, room, [way], 50, seed, config)
     assert walk.labels is not None
     range_m = np.hypot(*walk.labels[:, 0].T)
 
-    still, moving = (_spectrum(codes, -1)[..., :33] for codes in (empty, walk.frames[:]))
-    noise = (abs(_spectrum(still, -2)[:, :, 2:-1]) ** 2).mean(axis=(0, 1, 2))
+    still, moving = (spectrum(codes, -1)[..., :33] for codes in (empty, walk.frames[:]))
+    noise = (abs(spectrum(still, -2)[:, :, 2:-1]) ** 2).mean(axis=(0, 1, 2))
     furniture = (abs(still.mean(axis=2)) ** 2).mean(axis=(0, 1)) / still.var(axis=2).mean((0, 1))
-    cells = (_spectrum(moving, -2) / np.sqrt(noise)).reshape(len(range_m), 3, -1)
+    cells = (spectrum(moving, -2) / np.sqrt(noise)).reshape(len(range_m), 3, -1)
     snr = (abs(cells) ** 2).mean(axis=1)
     peaks = cells[np.arange(len(cells)), :, snr.argmax(axis=1)]
     snr_db = 10 * np.log10(snr.max(axis=1))

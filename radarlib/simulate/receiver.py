@@ -12,6 +12,7 @@ import numpy as np
 from radarlib.base import Array
 from radarlib.core.compiled import jit, jit_fast
 from radarlib.core.sensor import Sensor
+from radarlib.simulate.clutter import amplitude
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.echoes import (
     ARRIVAL,
@@ -25,12 +26,12 @@ from radarlib.simulate.echoes import (
     Scene,
     frame_echoes,
 )
-from radarlib.simulate.rooms import Board, amplitude
+from radarlib.simulate.rooms import Board
 
 REFERENCE_GAIN_DB = 55.0
 AAF_CORNER = 1.06  # the low-pass is a fourth-order Butterworth with its corner at this x cutoff
 NOISE_POOL = 2**16  # every chirp's noise is the sum of two random stretches of one long record
-FAINTEST = 0.3  # echoes under this share of the noise in a range-Doppler cell are left out
+FAINTEST = 0.7  # echoes under this share of the noise in a range-Doppler cell are left out
 
 
 class Receiver(NamedTuple):
@@ -80,6 +81,10 @@ def build_receiver(
     antennas = np.array(sensor.rx_antennas) - 1
     gain = amplitude(sensor.if_gain_db - REFERENCE_GAIN_DB)
     response = 10 ** (np.array(board.gain_db) / 20) * np.exp(1j * np.radians(board.phase_deg))
+    if sensor.has_azimuth:
+        response[antennas[sensor.azimuth_rows[0]]] *= np.exp(
+            1j * np.radians(sensor.phase_offset_deg)
+        )
     leakage = np.array(board.leakage_counts) * np.exp(1j * np.array(board.dc_counts))
     noise_counts = gain * config.noise_counts * amplitude(board.noise_db)
     return Receiver(

@@ -7,14 +7,28 @@ import numpy as np
 
 from radarlib.base import Array
 from radarlib.core.compiled import jit
+from radarlib.simulate.clutter import Triple
 from radarlib.simulate.config import SimulatorConfig
-from radarlib.simulate.rooms import Room, Triple, random_spots, walkable
+from radarlib.simulate.rooms import Room, random_spots, walkable
 
 STEP_S = 0.1  # routes are sampled at this period, whatever the frame rate
 LEAD_S = 3.0  # and start this long before the first frame, so that people are under way by then
 REACTION_S = 0.5  # the time constant with which a walker takes up a new velocity
 ELBOW_ROOM_M = 0.9  # walkers steer around anyone nearer than this
 WALK_TO_DOOR_S = 3.0
+LUNGE_REACTION_S, LUNGE_MPS, LUNGE_M = 0.12, (1.5, 2.5), (0.8, 1.4)
+TABLE_M = (0.55, 1.0)  # from the middle of a table to those who sit round it
+
+LEG = np.dtype(
+    [
+        ("goal_m", "c16"),  # x + iy
+        ("speed_mps", "f8"),
+        ("reaction_s", "f8"),
+        ("rest_s", "f8"),  # at the goal
+        ("seated", "?"),  # during that rest
+    ],
+    align=True,
+)
 
 
 class Route(NamedTuple):
@@ -58,8 +72,7 @@ def _avoidance_mps(person: int, place: Array, stays_s: Array, now_s: float) -> c
 def _walk(time_s: Array, plans: Array, stays_s: Array, sector: Triple, planes: Array) -> Array:
     """(person, step, 3): people who follow their plans at once and avoid each other.
 
-    plans: (person, leg, 5): the goal's x and y, the speed, the rest there in seconds, and 1 if
-    that is spent seated. Leg 0 is the start, and the last leg is the way out.
+    plans: (person, leg) of LEG. Leg 0 is the start, and the last leg is the way out.
     stays_s: (person, 3): when each enters, turns to the way out, and is gone.
     """
     people, legs = plans.shape[:2]
@@ -67,27 +80,27 @@ def _walk(time_s: Array, plans: Array, stays_s: Array, sector: Triple, planes: A
     place, velocity = np.zeros(people, np.complex128), np.zeros(people, np.complex128)
     leg, rest_s, patience_s = np.zeros(people, np.int64), np.zeros(people), np.zeros(people)
     for p in range(people):
-        place[p], rest_s[p] = complex(plans[p, 0, 0], plans[p, 0, 1]), plans[p, 0, 3]
+        place[p], rest_s[p] = plans[p, 0].goal_m, plans[p, 0].rest_s
     for step, now_s in enumerate(time_s):
         for p in range(people):
             if now_s >= stays_s[p, 1]:
                 leg[p], rest_s[p], patience_s[p] = legs - 1, 0.0, np.inf
             plan = plans[p, leg[p]]
-            way, wanted = complex(plan[0], plan[1]) - place[p], 0j
+            way, wanted = plan.goal_m - place[p], 0j
             if now_s < stays_s[p, 0] - REACTION_S:
-                pass
+                steps[p, step, 2] = plan.seated
             elif abs(way) > 0.3 and patience_s[p] > 0:
-                wanted = plan[2] * way / abs(way) + _avoidance_mps(p, place, stays_s, now_s)
+                wanted = plan.speed_mps * way / abs(way) + _avoidance_mps(p, place, stays_s, now_s)
                 patience_s[p] -= STEP_S
             elif rest_s[p] > 0:
-                rest_s[p], patience_s[p], steps[p, step, 2] = rest_s[p] - STEP_S, 0.0, plan[4]
+                rest_s[p], patience_s[p], steps[p, step, 2] = rest_s[p] - STEP_S, 0.0, plan.seated
                 velocity[p] *= 0.7
             elif leg[p] < legs - 1:
                 leg[p] = leg[p] % (legs - 2) + 1
                 plan = plans[p, leg[p]]
-                way = complex(plan[0], plan[1]) - place[p]
-                rest_s[p], patience_s[p] = plan[3], 2 + 1.5 * abs(way) / plan[2]
-            velocity[p] += (wanted - velocity[p]) * (STEP_S / REACTION_S)
+                way = plan.goal_m - place[p]
+                rest_s[p], patience_s[p] = plan.rest_s, 2 + 1.5 * abs(way) / plan.speed_mps
+            velocity[p] += (wanted - velocity[p]) * (STEP_S / plan.reaction_s)
             ahead = place[p] + velocity[p] * STEP_S
             if walkable(ahead.real, ahead.imag, sector, planes):
                 place[p] = ahead
@@ -97,41 +110,77 @@ def _walk(time_s: Array, plans: Array, stays_s: Array, sector: Triple, planes: A
     return steps
 
 
+def _spots(room: Room, count: int, rng: np.random.Generator) -> Array:
+    return random_spots(room, count, rng) @ [1, 1j]
+
+
 def _random_plan(room: Room, legs: int, config: SimulatorConfig, rng: np.random.Generator) -> Array:
-    """(leg, 5), as `_walk` takes it."""
-    speed_mps = rng.uniform(*config.speed_mps) * rng.uniform(0.85, 1.15, legs) + 1e-3
-    sits = rng.uniform(size=legs) < config.sit_chance
-    pause_s = rng.uniform(*config.pause_s, legs) * (rng.uniform(size=legs) < config.pause_chance)
-    rest_s = np.where(sits, rng.uniform(*config.sit_s, legs), pause_s)
-    return np.column_stack([random_spots(room, legs, rng), speed_mps, rest_s, sits])
+    """(leg,) of LEG."""
+
+    def sometimes(chance: float) -> Array:
+        return rng.uniform(size=legs) < chance
+
+    plan = np.zeros(legs, LEG)
+    plan["goal_m"], plan["reaction_s"] = _spots(room, legs, rng), REACTION_S
+    for leg in np.flatnonzero(sometimes(config.edge_chance)):
+        plan["goal_m"][leg] = max(_spots(room, 12, rng), key=lambda at: abs(at.real) / at.imag)
+    pace_mps = rng.uniform(*config.speed_mps) * rng.uniform(0.85, 1.15, legs) + 1e-3
+    jog_mps = rng.uniform(*config.jog_mps, legs) + 1e-3
+    plan["speed_mps"] = np.where(sometimes(config.jog_chance), jog_mps, pace_mps)
+    plan["seated"] = sometimes(config.sit_chance)
+    pause_s = rng.uniform(*config.pause_s, legs) * sometimes(config.pause_chance)
+    plan["rest_s"] = np.where(plan["seated"], rng.uniform(*config.sit_s, legs), pause_s)
+    for leg in np.flatnonzero(sometimes(config.lunge_chance)[1:]) + 1:
+        way_m = rng.uniform(*LUNGE_M) * np.exp(2j * np.pi * rng.uniform())
+        goal_m, speed_mps = plan["goal_m"][leg - 1] + way_m, rng.uniform(*LUNGE_MPS)
+        plan[leg] = goal_m, speed_mps, LUNGE_REACTION_S, 1.0, False
+        plan["rest_s"][leg - 1] += 1
+    if rng.uniform() < config.seated_start_chance:
+        plan["rest_s"][0], plan["seated"][0] = rng.uniform(*config.long_sit_s), True
+    return plan
+
+
+def round_a_table(room: Room, people: int, rng: np.random.Generator) -> Array | None:
+    """(person,): seats x + iy, or None if no table for so many seems to fit the room."""
+    sector, planes = room.sector, room.planes
+    for centre_m in _spots(room, 30, rng):
+        turns = rng.uniform() + (np.arange(people) + rng.uniform(-0.1, 0.1, people)) / people
+        radius_m = rng.uniform(*TABLE_M) * max(people / 4, 1)
+        seats_m = centre_m + radius_m * np.exp(2j * np.pi * turns)
+        if all(walkable(seat.real, seat.imag, sector, planes) for seat in seats_m):
+            return seats_m
+    return None
 
 
 def random_routes(
     room: Room, people: int, duration_s: float, config: SimulatorConfig, rng: np.random.Generator
 ) -> list[Route]:
-    """People who walk, pause and sit. The last may come late, and the first may leave early."""
+    """People who walk, pause, sit and meet. One may come late, and one may leave early."""
     if people == 0:
         return []
     legs = 6 + min(int(duration_s / 2), 500)
     plans = np.stack([_random_plan(room, legs, config, rng) for _ in range(people)])
     for person in range(1, people):  # nobody starts on top of somebody else
-        spots = random_spots(room, 4, rng)
-        gaps_m = np.linalg.norm(spots[:, None] - plans[:person, 0, :2], axis=2).min(axis=1)
-        plans[person, 0, :2] = spots[np.minimum(gaps_m, ELBOW_ROOM_M).argmax()]
-    spots = random_spots(room, 12, rng)
-    to_edge = np.maximum(
-        np.hypot(*spots.T) / room.far_m, abs(np.arctan2(*spots.T)) / room.sector[2]
-    )
+        spots = _spots(room, 4, rng)
+        gaps_m = abs(spots[:, None] - plans["goal_m"][:person, 0]).min(axis=1)
+        plans["goal_m"][person, 0] = spots[np.minimum(gaps_m, ELBOW_ROOM_M).argmax()]
+    meets = people > 1 and rng.uniform() < config.meeting_chance
+    if meets and (seats_m := round_a_table(room, people, rng)) is not None:
+        sitting = plans[:, rng.integers(2)]
+        sitting["goal_m"], sitting["seated"] = seats_m, True
+        sitting["rest_s"] = rng.uniform(*config.long_sit_s, people)
+    spots = _spots(room, 12, rng)
+    to_edge = np.maximum(abs(spots) / room.far_m, abs(np.angle(spots / 1j)) / room.sector[2])
     door_m = spots[to_edge.argmax()]
     stays_s = np.tile([-np.inf, np.inf, np.inf], (people, 1))
     late_s, early_s = duration_s * config.absent_share * rng.uniform(0.4, 1.6, 2)
     if rng.uniform() < 0.5:
         stays_s[-1, 0] = late_s
         if rng.uniform() < config.door_chance:
-            plans[-1, 0, :2], plans[-1, 0, 3] = door_m, 0
+            plans[-1, 0] = door_m, plans["speed_mps"][-1, 0], REACTION_S, 0, False
     if rng.uniform() < 0.5:
         stays_s[0, 1:] = duration_s - early_s - np.array([WALK_TO_DOOR_S, 0])
         if rng.uniform() < config.door_chance:
-            plans[0, -1, :2] = door_m
+            plans["goal_m"][0, -1] = door_m
     steps = _walk(step_times_s(duration_s), plans, stays_s, room.sector, room.planes)
     return [Route(way, stay_s[0], stay_s[2]) for way, stay_s in zip(steps, stays_s, strict=True)]

@@ -9,10 +9,12 @@ from radarlib.base import Array
 from radarlib.core.recording import Recording
 from radarlib.core.sensor import Sensor
 from radarlib.simulate.bodies import DROP, X, Y, animate, poses_at, random_body
+from radarlib.simulate.clutter import amplitude
 from radarlib.simulate.config import SimulatorConfig
-from radarlib.simulate.echoes import Scene
+from radarlib.simulate.echoes import REFLECTOR, Scene
+from radarlib.simulate.paths import room_paths
 from radarlib.simulate.receiver import Receiver, build_receiver, render
-from radarlib.simulate.rooms import CENTRE_HEIGHT_M, Room, amplitude
+from radarlib.simulate.rooms import CENTRE_HEIGHT_M, DISTURBANCES, Room
 from radarlib.simulate.routes import Route, Waypoint, random_routes, scripted_route
 
 
@@ -43,19 +45,21 @@ def build_scene(
     for padded, body in zip(parts, bodies, strict=True):
         padded[: len(body)] = body
     poses = [animate(route, config, rng) for route in routes]
-    reflectors = [
-        np.r_[thing.position_m, thing.counts, *thing.sway, thing.spin]
-        for thing in (*room.furniture, *room.fan, *room.curtain)
-    ]
+    things = (thing for kind in ("furniture", *DISTURBANCES) for thing in getattr(room, kind))
+    reflectors = [(t.position_m, t.counts, t.sway, t.spin, t.gust) for t in things]
     return Scene(
         poses=np.stack(poses) if poses else np.zeros((0, 0, 8)),
         parts=parts,
         stays_s=np.array([route[1:] for route in routes], dtype=float).reshape(-1, 2),
-        reflectors=np.array(reflectors, dtype=float).reshape(-1, 16),
-        planes=room.planes,
+        reflectors=np.array(reflectors, REFLECTOR),
+        paths=room_paths(room),
+        mount_sway=np.array(room.mount_sway, dtype=float),
         centre_z_m=CENTRE_HEIGHT_M - room.height_m,
         beam_exponent=room.board.beam_exponent,
+        tilt=complex(np.exp(1j * np.radians(room.tilt_deg))),
+        near_field_m=room.board.near_field_m,
         rebound=room.rebound,
+        bistatic=room.bistatic,
         shadow=1 - amplitude(-room.shadow_db),
     )
 
@@ -77,14 +81,13 @@ def record(
     sensor: Sensor,
     room: Room,
     routes: Sequence[Route],
-    frames: int,
+    time_s: Array,
     seed: int,
     config: SimulatorConfig,
 ) -> Recording:
-    """People with random bodies, on routes that last for all the frames."""
+    """People with random bodies, on routes that last until the last frame's `time_s`."""
     scene = build_scene(room, routes, config, np.random.default_rng([seed, 2]))
     receiver = build_receiver(sensor, room.board, config, np.random.default_rng([seed, 3]))
-    time_s = np.arange(frames) * sensor.frame_period_s
     labels = true_positions(scene, time_s, sensor.chirps * sensor.chirp_period_s)
     lazy = SimulatedFrames(scene, receiver, time_s, sensor.frame_shape)
     return Recording(sensor, lazy, time_s, labels)
@@ -96,7 +99,7 @@ def simulate(
     """People who go their own random ways. The same seed gives the same frames."""
     rng = np.random.default_rng([seed, 1])
     routes = random_routes(room, people, frames * sensor.frame_period_s, config, rng)
-    return record(sensor, room, routes, frames, seed, config)
+    return record(sensor, room, routes, np.arange(frames) * sensor.frame_period_s, seed, config)
 
 
 def simulate_script(
@@ -109,4 +112,4 @@ def simulate_script(
 ) -> Recording:
     """One person for each list of waypoints in `script`."""
     routes = [scripted_route(way, frames * sensor.frame_period_s) for way in script]
-    return record(sensor, room, routes, frames, seed, config)
+    return record(sensor, room, routes, np.arange(frames) * sensor.frame_period_s, seed, config)

@@ -19,8 +19,15 @@ ROUNDING_S = 1e-4  # so that three frames of 0.1 s make 0.3 s, whatever their ti
 UNMEASURED = 1e12  # the variance of a speed that the detector does not give
 
 TRACK = np.dtype(
-    [*ukf.FILTER, ("id", "i8"), ("evidence_s", "f8"), ("missed_s", "f8"), ("age_s", "f8")]
-)  # id is 0 until the track is confirmed
+    [
+        *ukf.FILTER,
+        ("id", "i8"),
+        ("evidence_s", "f8"),
+        ("missed_s", "f8"),
+        ("age_s", "f8"),
+        ("hidden", "i8"),
+    ]
+)  # id is 0 until the track is confirmed; a hidden track has ended, but can still be recalled
 TALLY = np.dtype([("tracks", "i8"), ("last_id", "i8")])
 REPORT = np.dtype(
     [("frame", "i8"), ("id", "i8")]
@@ -45,30 +52,38 @@ def _measurement(point: Any, settings: Any, looks: float) -> tuple[ukf.Triple, u
 
 
 @jit
+def _expect(track: Any) -> None:
+    """Work out the measurement that the track expects."""
+    ukf.draw_sigma_points(track)
+    ukf.measure_sigma_points(track)
+    ukf.unscented_transform(track)
+
+
+@jit
 def _predict(track: Any, dt_s: float, settings: Any) -> None:
     """The radar loses people mostly when they stop, so a missed track slows down and settles."""
-    q, damping = settings.acceleration_mps2**2, 1.0
+    speed_mps = np.sqrt(track.x[2] ** 2 + track.x[3] ** 2)
+    q, damping = (settings.acceleration_mps2 + settings.agility_hz * speed_mps) ** 2, 1.0
     if track.missed_s > LOOK_S / 2:
         q *= np.exp(-2 * track.missed_s / settings.coast_s)
         damping = np.exp(-dt_s / settings.coast_s)
     ukf.predict(track, min(dt_s, PAUSE_S), q, damping)
-    ukf.draw_sigma_points(track)
-    ukf.measure_sigma_points(track)
-    ukf.unscented_transform(track)
+    _expect(track)
     track.age_s += dt_s
 
 
 @jit
 def _pair_gain(track: Any, point: Any, settings: Any) -> float:
     """Twice the log-likelihood, shifted to be above 0 inside the gate; 0 outside."""
-    if track.id == 0 and point.score_db < settings.birth_db:
+    active = track.id != 0 and not track.hidden
+    if not active and point.score_db < settings.birth_db:
         return 0.0
     distance = ukf.innovate(track, *_measurement(point, settings, 1.0))
     if not distance < settings.gate:
         return 0.0
     gain = settings.gate - distance - min(2 * np.log(track.root[0, 0] * track.root[1, 1]), 0.0)
     gain *= (1 + 2 * point.confidence) / 3  # a track prefers a sure point
-    return gain if track.id else TENTATIVE_PRIORITY * gain
+    return gain if active else TENTATIVE_PRIORITY * gain
 
 
 @jit
@@ -97,7 +112,34 @@ def _associate(tracks: Array, detections: Array, settings: Any) -> Array:
 
 
 @jit
+def _recover(tracks: Array, detections: Array, chosen: Array, used: Array, settings: Any) -> None:
+    """Rather than start a track, a detection goes to the nearest missed one within `recover_m`.
+
+    That person has made a sudden move, or moved unseen, so the filter is told to expect one.
+    """
+    for j in range(len(detections)):
+        point, best, least_m = detections[j], -1, settings.recover_m
+        if used[j] or point.score_db < settings.birth_db:
+            continue
+        x_m, y_m = (
+            point.range_m * np.sin(point.azimuth_rad),
+            point.range_m * np.cos(point.azimuth_rad),
+        )
+        for i in range(len(tracks)):
+            apart_m = np.sqrt((x_m - tracks[i].x[0]) ** 2 + (y_m - tracks[i].x[1]) ** 2)
+            if chosen[i] < 0 and tracks[i].id != 0 and apart_m < least_m:
+                best, least_m = i, apart_m
+        if best >= 0:
+            chosen[best], used[j] = j, True
+            for axis in range(2):
+                tracks[best].P[axis, axis] += least_m**2
+                tracks[best].P[axis + 2, axis + 2] += ukf.START_SPEED_STD_MPS**2
+            _expect(tracks[best])
+
+
+@jit
 def _hit(track: Any, tally: Any, confidence: float, dt_s: float, settings: Any) -> None:
+    track.hidden = 0
     track.evidence_s += confidence * min(dt_s, 2 * LOOK_S)
     track.missed_s *= 1 - confidence * min(dt_s / LOOK_S, 1.0)
     if track.id == 0 and track.evidence_s >= settings.confirm_s - ROUNDING_S:
@@ -114,12 +156,16 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
         _predict(tracks[i], dt_s, settings)
     chosen = _associate(tracks[: tally.tracks], detections, settings)
     used = np.zeros(len(detections), np.bool_)
+    for j in chosen:
+        if j >= 0:
+            used[j] = True
+    if settings.recover_m > 0:
+        _recover(tracks[: tally.tracks], detections, chosen, used, settings)
     looks = min(max(dt_s / LOOK_S, 1e-3), 1.0)
     kept = 0
     for i in range(tally.tracks):
         track, j = tracks[i], chosen[i]
         if j >= 0:
-            used[j] = True
             z, variance = _measurement(detections[j], settings, looks)
             ukf.update(track, z, variance)
             _hit(track, tally, detections[j].confidence, dt_s, settings)
@@ -127,7 +173,8 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
         else:
             track.missed_s += dt_s
             track.evidence_s -= dt_s / settings.patience if track.id else min(dt_s, 2 * LOOK_S)
-            lost = track.id != 0 and track.missed_s > settings.delete_s + ROUNDING_S
+            overdue_s = track.missed_s - (settings.delete_s + ROUNDING_S) if track.id else 0.0
+            track.hidden, lost = overdue_s > 0, overdue_s > settings.recall_s
             alive = track.evidence_s > ROUNDING_S and not lost
         if alive and kept != i:
             tracks[kept] = track
@@ -195,7 +242,7 @@ def advance(
                     reports[i] = full[i]
             frames[visited], state = frame, states[visited]
             for i in range(tally.tracks):
-                if own[i].id:
+                if own[i].id and not own[i].hidden:
                     _report(own[i], frame, settings[b].extent_m, reports[written], state)
                     written += 1
             state[0], state[1] = found, tally.tracks - state[2]

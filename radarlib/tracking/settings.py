@@ -25,6 +25,9 @@ class Settings(Config):
     extent_m: float = Field(ge=0, le=10)  # deviation added to the reported position's
     birth_db: float = Field(default=-10, ge=-10, le=100)  # weaker points only keep tracks going
     patience: float = Field(default=1e6, ge=0.1, le=1e6)  # misses that each hit makes up for
+    agility_hz: float = Field(default=0, ge=0, le=100)  # more acceleration for each m/s of speed
+    recover_m: float = Field(default=0, ge=0, le=10)  # how far a missed track goes for a detection
+    recall_s: float = Field(default=0, ge=0, le=600)  # for this long, an ended track can come back
 
     def vector(self) -> Array:
         return np.array(list(self.model_dump().values()))

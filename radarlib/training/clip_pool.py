@@ -1,20 +1,46 @@
 """Training data for a network with memory: a pool of clips, each played a few looks at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from pydantic import Field
 
-from radarlib.base import Array
+from radarlib.base import Array, Config
 from radarlib.core.recording import Recording
-from radarlib.detection.neural.config import TrainingConfig
 from radarlib.detection.neural.maps import CELL_M, COLUMNS, OFFSET, ROWS, MapMaker
-from radarlib.detection.neural.network import sensor_hints
+from radarlib.detection.neural.network import sensor_hints, slow_rates, timed
+from radarlib.nn.ops import Tensor
+from radarlib.simulate.clutter import log_uniform
 from radarlib.simulate.config import SimulatorConfig
-from radarlib.training.clips import HEAD_COUNTS, log_uniform, random_clip
+from radarlib.training.clips import HEAD_COUNTS, random_clip
 
 SLOTS = len(HEAD_COUNTS) - 1
 ABSENT = -100.0  # the row of a person who is not there
 CLIP_LOOKS = (30, 300)  # log-uniform
+JITTER_S = 0.006  # the most deviation of a clip's timestamps
+
+
+class TrainingConfig(Config):
+    steps: int = Field(ge=1)
+    checkpoints: int = Field(ge=1, le=1000)
+    validation_steps: int = Field(ge=1)
+    clips: int = Field(ge=1, le=256)
+    looks: int = Field(ge=1, le=64)
+    pool: int = Field(ge=1, le=2000)
+    replays: int = Field(ge=1)
+    far_share: float = Field(ge=0, le=1)
+    learning_rate: float = Field(gt=0, le=1)
+
+
+class Batch(NamedTuple):
+    """The next looks of some clips, as `network.unroll` takes them, and their `targets`."""
+
+    maps: Tensor
+    hints: Tensor
+    rates: Tensor
+    state: Tensor
+    people: Tensor
 
 
 def targets(recording: Recording) -> Array:
@@ -23,9 +49,9 @@ def targets(recording: Recording) -> Array:
     x_m, y_m = recording.labels.transpose(2, 0, 1)
     range_m = np.hypot(x_m, y_m)
     sine = x_m / range_m * recording.sensor.has_azimuth
-    change_m = np.pad(np.diff(range_m, axis=0), [(1, 1), (0, 0)], constant_values=np.nan)
-    sides_m = np.ma.masked_invalid([change_m[1:], change_m[:-1]])
-    speed_mps = sides_m.mean(axis=0).filled(0) / recording.sensor.frame_period_s
+    steps_mps = np.diff(range_m, axis=0) / np.diff(recording.time_s)[:, None]
+    steps_mps = np.pad(steps_mps, [(1, 1), (0, 0)], constant_values=np.nan)
+    speed_mps = np.ma.masked_invalid([steps_mps[1:], steps_mps[:-1]]).mean(axis=0).filled(0)
     table = np.full((len(range_m), SLOTS, 3), ABSENT, np.float32)
     columns = [range_m / CELL_M - 0.5, (sine + 1) * COLUMNS / 2 - 0.5, speed_mps]
     table[:, : range_m.shape[1]] = np.nan_to_num(np.stack(columns, axis=2), nan=ABSENT)
@@ -34,12 +60,13 @@ def targets(recording: Recording) -> Array:
 
 @dataclass
 class Clip:
-    """A clip that is being played, with the network's memory of it so far."""
+    """A clip that is being played, with the network's state (2, ...) after its looks so far."""
 
     maps: Array
     hints: Array
+    dt_s: Array
     people: Array
-    memory: Array
+    state: Array
     look: int = 0
     plays: int = 0
 
@@ -48,16 +75,15 @@ class Clip:
         self.maps = self.maps[:, :, ::-1]
         self.maps[..., OFFSET] *= -1
         self.people[..., 1] = COLUMNS - 1 - self.people[..., 1]
-        self.memory, self.look, self.plays = np.zeros_like(self.memory), 0, self.plays + 1
+        self.state, self.look, self.plays = np.zeros_like(self.state), 0, self.plays + 1
 
 
 class ClipPool:
-    """Lessons on one grid. A lesson that has been played often enough makes way for a new one."""
+    """Clips on one grid. A clip that has been played often enough makes way for a new one."""
 
     def __init__(
         self,
         far: bool,
-        size: int,
         width: int,
         config: TrainingConfig,
         simulator: SimulatorConfig,
@@ -65,33 +91,36 @@ class ClipPool:
     ) -> None:
         self._far, self._width, self._config = far, width, config
         self._simulator, self._rng = simulator, rng
-        self._clips = [self._new() for _ in range(max(size, config.clips))]
-        for clip in self._clips:  # so that they do not all end at once
-            clip.plays = int(rng.integers(config.replays))
+        share = config.far_share if far else 1 - config.far_share
+        self._size = max(round(share * config.pool), config.clips)
+        self._clips: dict[int, Clip] = {}
 
     def _new(self) -> Clip:
         rng, rows, looks = self._rng, ROWS[self._far], self._config.looks
         frames = looks * (1 + int(log_uniform(*CLIP_LOOKS, rng)) // looks)
         recording = random_clip(self._far, frames, self._simulator, rng)
-        maker, period_s = MapMaker(recording.sensor, rows), recording.sensor.frame_period_s
-        maps = [maker(codes, np.full(len(codes), period_s)) for codes, _ in recording.blocks()]
-        memory = np.zeros((rows // 2, COLUMNS // 2, self._width), np.float32)
-        hints = sensor_hints(recording.sensor, period_s, rows)
-        return Clip(np.concatenate(maps), hints, targets(recording), memory)
+        sensor, jitter_s = recording.sensor, JITTER_S * rng.uniform() * (rng.uniform() < 0.3)
+        dt_s = np.diff(recording.time_s + rng.normal(0, jitter_s, frames), prepend=-np.inf)
+        dt_s[0] = sensor.frame_period_s
+        maker = MapMaker(sensor, rows)
+        blocks = [slice(start, start + looks) for start in range(0, frames, looks)]
+        maps = np.concatenate([maker(recording.frames[block], dt_s[block]) for block in blocks])
+        state = np.zeros((2, rows // 2, COLUMNS // 2, self._width), np.float32)
+        return Clip(maps, sensor_hints(sensor, rows), dt_s, targets(recording), state)
 
-    def draw(self) -> tuple[list[Clip], tuple[Array, ...]]:
-        """Some lessons, and their next maps and people (look, clip, ...), hints and memories."""
-        config, chosen, maps, people = self._config, [], [], []
-        for index in self._rng.choice(len(self._clips), config.clips, replace=False):
+    def draw(self) -> tuple[list[Clip], Batch]:
+        config, chosen, parts = self._config, [], []
+        for index in self._rng.choice(self._size, config.clips, replace=False):
+            if index not in self._clips:  # the first clips do not all end at once
+                self._clips[index] = replace(self._new(), plays=index % config.replays)
             if self._clips[index].look == len(self._clips[index].maps):
                 self._clips[index].rewind()
             if self._clips[index].plays >= config.replays:
                 self._clips[index] = self._new()
             clip = self._clips[index]
             looks = slice(clip.look, clip.look + config.looks)
-            clip.look = looks.stop
+            clip.look, dt_s = looks.stop, clip.dt_s[looks]
+            hints, rates = timed(clip.hints, dt_s), slow_rates(self._width, dt_s)
             chosen.append(clip)
-            maps.append(clip.maps[looks])
-            people.append(clip.people[looks])
-        hints, memories = np.stack([c.hints for c in chosen]), np.stack([c.memory for c in chosen])
-        return chosen, (np.stack(maps, axis=1), np.stack(people, axis=1), hints, memories)
+            parts.append((clip.maps[looks], hints, rates, clip.state, clip.people[looks]))
+        return chosen, Batch(*(np.stack(part, axis=1) for part in zip(*parts, strict=True)))

@@ -4,23 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 
+from radarlib.base import Array
 from radarlib.core.recording import Recording
 from radarlib.core.sensor import Sensor
 from radarlib.detection.neural.maps import CELL_M, ROWS
 from radarlib.simulate import bodies
+from radarlib.simulate.clutter import amplitude, log_uniform
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.echoes import Scene
-from radarlib.simulate.rooms import Room, random_room, random_spots, walkable
-from radarlib.simulate.routes import STEP_S, Route, random_routes
+from radarlib.simulate.rooms import Room, random_room, random_spots, walkable, with_disturbance
+from radarlib.simulate.routes import STEP_S, Route, random_routes, step_times_s
 from radarlib.simulate.scene import SimulatedFrames, record
 
 FIRST_ROOM_SEED = 1000  # the data set's rooms have lower ones
-CALIBRATED_SHARE = 0.25  # of clips keep the simulator as it is
-HEAD_COUNTS = (0.14, 0.2, 0.2, 0.18, 0.14, 0.11, 0.03)  # the chance of 0, 1, ... people
-
-
-def log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+CALIBRATED_SHARE = 0.3  # of clips keep the simulator's rooms and bodies as they are
+HEAD_COUNTS = (
+    0.13,
+    0.3,
+    0.18,
+    0.14,
+    0.13,
+    0.08,
+    0.02,
+    0.01,
+    0.005,
+    0.005,
+)  # of 0, 1, ... people
 
 
 def random_sensor(reach_m: float, rng: np.random.Generator) -> Sensor:
@@ -29,9 +38,9 @@ def random_sensor(reach_m: float, rng: np.random.Generator) -> Sensor:
     The frame rate is that of the detector's looks, since it skips the frames between them.
     """
     while True:
-        sweep_hz = log_uniform(0.4e9, rng.choice([1.5e9, 5.5e9]), rng)
+        sweep_hz = log_uniform(0.4e9, rng.choice([1.5e9, 1.5e9, 5.5e9]), rng)
         start_hz = rng.uniform(58e9, 63.5e9 - sweep_hz)
-        samples = int(rng.choice([64, 128, 256, 512], p=[0.46, 0.34, 0.14, 0.06]))
+        samples = int(rng.choice([64, 128, 256, 512], p=[0.52, 0.35, 0.1, 0.03]))
         rate_hz = rng.choice([1e6, 2e6, 2.33e6], p=[0.3, 0.6, 0.1])
         usual = rng.uniform() < 0.85
         period_s = log_uniform(*((2.5e-4, 7e-4) if usual else (7e-5, 1e-3)), rng)
@@ -39,17 +48,36 @@ def random_sensor(reach_m: float, rng: np.random.Generator) -> Sensor:
             start_frequency_hz=start_hz,
             end_frequency_hz=start_hz + sweep_hz,
             samples=samples,
-            chirps=int(rng.choice([8, 16, 32, 64], p=[0.02, 0.18, 0.3, 0.5])),
+            chirps=int(rng.choice([4, 8, 16, 32, 64], p=[0.015, 0.025, 0.14, 0.27, 0.55])),
             sample_rate_hz=rate_hz,
             chirp_period_s=max(period_s, samples / rate_hz + 1e-5),
-            frame_period_s=rng.choice([0.1, rng.uniform(0.07, 0.14), rng.uniform(0.07, 0.2)]),
+            frame_period_s=rng.choice([0.1, rng.uniform(0.07, 0.11), rng.uniform(0.07, 0.2)]),
             if_gain_db=rng.triangular(18, 50, 61),
-            rx_antennas=(1, 3) if rng.uniform() < 0.88 else (3,),
+            rx_antennas=(1, 3) if rng.uniform() < 0.8 else (3,),
             hp_cutoff_hz=rng.choice([20e3, 45e3, 80e3, 80e3]),
             aaf_cutoff_hz=rng.choice([500e3, rng.uniform(400e3, 900e3)]),
         )
         if sensor.max_range_m >= reach_m:
             return sensor
+
+
+def _changed(base: SimulatorConfig, changes: dict[str, object]) -> SimulatorConfig:
+    return SimulatorConfig.model_validate(base.model_dump() | changes)
+
+
+def random_behaviour(base: SimulatorConfig, rng: np.random.Generator) -> SimulatorConfig:
+    """People who mostly walk, mostly sit, or hurry. Rare behaviour gets clips of its own."""
+    walking = {
+        "speed_mps": (0.3, 1.7) if rng.uniform() < 0.85 else (0.1, 0.5),
+        "pause_chance": rng.uniform(0, 0.4),
+        "edge_chance": rng.choice([0.05, 0.05, 0.9]),
+        "absent_share": rng.uniform(0.05, 0.45),
+        "door_chance": 0.5,
+    }
+    sitting = {"sit_chance": 0.5, "sit_s": (4, 40), "seated_start_chance": 0.7}
+    sitting |= {"meeting_chance": 0.5, "long_sit_s": (8, 90)}
+    hurrying = {"jog_chance": rng.choice([0.2, 0.8]), "jog_mps": (1.8, 3.3), "lunge_chance": 0.3}
+    return _changed(base, walking | [{}, sitting, hurrying][rng.choice(3, p=[0.5, 0.38, 0.12])])
 
 
 def random_physics(base: SimulatorConfig, rng: np.random.Generator) -> SimulatorConfig:
@@ -58,67 +86,62 @@ def random_physics(base: SimulatorConfig, rng: np.random.Generator) -> Simulator
     def either(usual: object, other: object, chance: float) -> object:
         return other if rng.uniform() < chance else usual
 
-    sway_m = log_uniform(0.004, 0.12, rng)
-    phase_noise_rad = log_uniform(0.0005, 0.03, rng)
+    def exactly(low: float, high: float) -> tuple[float, float]:
+        return (value := log_uniform(low, high, rng)), value
+
     changes = {
-        "person_counts": base.person_counts * 10 ** (rng.normal(-1, 3.5) / 20),
+        "person_counts": base.person_counts * amplitude(rng.normal(-1, 3)),
         "person_db": (-3, 3),
-        "phase_noise_rad": (phase_noise_rad, phase_noise_rad),
+        "phase_noise_rad": exactly(0.0005, 0.03),
         "antenna_gain_db": 1.0,
-        "beam_exponent": (0.5, 3.5),
-        "field_of_view_deg": rng.uniform(45, 68),
-        "sensor_height_m": either((0.8, 2.0), (1.05, 1.05), 0.3),
-        "side_wall": (0.1, 0.7),
-        "wall_reflection": (0, rng.uniform(0.2, 0.75)),
-        "rebound": either((0, 0), (0, 0.2), 0.5),
-        "shadow_db": (0, 18),
+        "beam_exponent": (0.3, 3.2),
+        "near_field_m": (0.15, 0.85),
+        "field_of_view_deg": rng.uniform(55, 76),
+        "sensor_height_m": either((0.7, 2.0), (1.05, 1.05), 0.3),
+        "mount_sway_m": exactly(1e-5, 2e-4),
+        "side_wall": either((0.1, 0.7), (0.05, 0.3), 0.3),
+        "wall_reflection": either((0, rng.uniform(0.2, 0.7)), (0.5, 0.95), 0.2),
+        "mirror_reflection": (0.5, 1),
+        "bistatic": either((0.1, 1), (0, 0), 0.15),
+        "rebound": either((0, 0), (0, 0.25), 0.5),
+        "shadow_db": (0, 24),
         "furniture_counts": base.furniture_counts * log_uniform(0.3, 3, rng),
-        "fan_chance": 0.45,
+        "wander_m": (0, log_uniform(5e-6, 1e-4, rng)),
+        "strong_reflectors": (0, 3),
+        "strong_db": (6, 18),
+        "bounce": (0.1, 0.95),
+        "reverberations": either((3, 11), (0, 0), 0.25),
+        "reverberation_db": (-26, 3),
         "fan_db": (-24, 0),
-        "curtain_chance": 0.45,
-        "curtain_db": (-24, -2),
-        "curtain_sway_m": (sway_m, sway_m),
+        "curtain_db": (-24, -3),
+        "curtain_sway_m": exactly(0.004, 0.12),
+        "plant_chance": 0.45,
+        "plant_db": either((-24, -4), (-45, -24), 0.2),
+        "plant_sway_m": either(exactly(0.0005, 0.005), exactly(0.005, 0.02), 0.15),
+        "leaves_chance": 0.25,
+        "leaves_db": (-18, 11),
         "torso_parts": (1, 6),
-        "limb_parts": (1, 2),
+        "limb_parts": (1, rng.choice([1, 2])),
         "limb_share": either((0.1, 0.6), (0, 0.1), 0.15),
         "body_scale": either((0.7, 1.35), (0.2, 0.7), 0.15),
         "surface_m": either((0, 0.12), (0, 0), 0.3),
         "glint": (0, 0.9),
-        "speed_mps": (0.3, 1.7),
-        "pause_chance": rng.uniform(0, 0.4),
-        "sit_chance": either(0.04, 0.5, 0.3),
-        "sit_s": (4, 30),
-        "absent_share": rng.uniform(0.05, 0.4),
-        "door_chance": 0.5,
-        "breath_m": either((0.0015, 0.012), (0, 0), 0.1),
+        "breath_m": either((0.0015, rng.choice([0.008, 0.017])), (0, 0), 0.12),
         "gesture_m": either((0, 0.15), (0, 0), 0.5),
     }
     breathes = changes["breath_m"] != (0, 0)
-    changes["sway_m"] = either((0, 0.008), (0, 0), 0.35) if breathes else (0.001, 0.008)
-    return SimulatorConfig.model_validate(base.model_dump() | changes)
+    changes["sway_m"] = either((0, 0.008), (0, 0), 0.35) if breathes else (0.0005, 0.008)
+    return _changed(base, changes)
 
 
 def _beside(route: Route, room: Room, rng: np.random.Generator) -> Route | None:
     """A companion who keeps one distance from `route`, unless that leads through a wall."""
     angle, planes = rng.normal(0, 0.6), room.planes
-    way_m = rng.choice([-1, 1]) * rng.uniform(0.35, 1) * np.array([np.cos(angle), np.sin(angle), 0])
+    way_m = rng.choice([-1, 1]) * rng.uniform(0.4, 1) * np.array([np.cos(angle), np.sin(angle), 0])
     steps, sector = route.steps + way_m, (0.3, room.far_m + 0.2, 1.25)
     planes[:, 3] += 0.2
     inside = all(walkable(x_m, y_m, sector, planes) for x_m, y_m, _ in steps[::5])
     return route._replace(steps=steps) if inside else None
-
-
-def _routes(
-    room: Room, duration_s: float, config: SimulatorConfig, rng: np.random.Generator
-) -> list[Route]:
-    """People who mind each other, or who come, go and cross as if alone; some walk in pairs."""
-    people = min(int(rng.choice(len(HEAD_COUNTS), p=HEAD_COUNTS)), int(1.5 * room.far_m))
-    groups = [people] if rng.uniform() < 0.6 else [1] * people
-    routes = [r for size in groups for r in random_routes(room, size, duration_s, config, rng)]
-    routes = [_looping(route, room, rng) if rng.uniform() < 0.15 else route for route in routes]
-    if people >= 2 and rng.uniform() < 0.3:
-        routes[1] = _beside(routes[0], room, rng) or routes[1]
-    return routes
 
 
 def _looping(route: Route, room: Room, rng: np.random.Generator) -> Route:
@@ -126,13 +149,37 @@ def _looping(route: Route, room: Room, rng: np.random.Generator) -> Route:
     first_m, second_m, third_m = random_spots(room, 3, rng)
     centre_m, long_m = (first_m + second_m) / 2, (first_m - second_m) / 2
     short_m = (third_m - centre_m) * rng.uniform(0.1, 0.5)
-    turn_rad = rng.uniform(0.4, 1.3) * STEP_S / max(np.hypot(*long_m), 0.7)
+    turn_rad = rng.uniform(0.4, rng.choice([1.3, 1.3, 3])) * STEP_S / max(np.hypot(*long_m), 0.7)
     angle = rng.uniform(0, 2 * np.pi) + turn_rad * np.arange(len(route.steps))[:, None]
     place_m = centre_m + long_m * np.cos(angle) + short_m * np.sin(angle)
     range_m, azimuth = np.hypot(*place_m.T), np.arctan2(*place_m.T)
     if room.near_m < range_m.min() < range_m.max() < room.far_m and abs(azimuth).max() < 1.2:
         return route._replace(steps=np.c_[place_m, np.zeros(len(place_m))])
     return route
+
+
+def _routes(
+    room: Room, people: int, duration_s: float, config: SimulatorConfig, rng: np.random.Generator
+) -> list[Route]:
+    """People who mind each other, or who come, go and cross as if alone; some walk in pairs."""
+    groups = [people] if rng.uniform() < 0.75 else [1] * people
+    routes = [r for size in groups for r in random_routes(room, size, duration_s, config, rng)]
+    routes = [_looping(route, room, rng) if rng.uniform() < 0.1 else route for route in routes]
+    if people >= 2 and rng.uniform() < 0.2:
+        routes[1] = _beside(routes[0], room, rng) or routes[1]
+    return routes
+
+
+def _disturbed_nearby(
+    room: Room, route: Route, duration_s: float, config: SimulatorConfig, rng: np.random.Generator
+) -> tuple[Room, Route]:
+    """Something moves beside a place on `route`. Mostly the person goes out of sight there."""
+    time_s = rng.uniform(max(route.enters_s, 0), duration_s) * 0.7 + 0.3 * max(route.enters_s, 0)
+    place_m = route.steps[np.searchsorted(step_times_s(duration_s), time_s), :2]
+    spot_m = place_m + rng.normal(0, 0.25, 2)
+    kind = rng.choice(["plant", "plant", "fan", "curtain"])
+    room = with_disturbance(room, kind, np.r_[spot_m[0], abs(spot_m[1])], config, rng)
+    return room, route._replace(leaves_s=time_s) if rng.uniform() < 0.6 else route
 
 
 def _vary_bodies(scene: Scene, rng: np.random.Generator) -> Scene:
@@ -144,6 +191,8 @@ def _vary_bodies(scene: Scene, rng: np.random.Generator) -> Scene:
     if rng.uniform() < 0.4:  # a flat cloud of points
         spread_m = rng.uniform(0.02, 0.18) * np.array([1, 1, rng.uniform()])
         parts[..., : bodies.ABOVE + 1] = rng.normal(0, spread_m, (*parts.shape[:2], 3))
+    if rng.uniform() < 0.25:  # arms on a desk, or something carried
+        parts[..., bodies.AHEAD] += rng.uniform(-0.25, 0.35, parts.shape[:2])
     if rng.uniform() < 0.3:  # limbs that swing along the line of sight
         poses[..., bodies.HEADING] = np.arctan2(poses[..., bodies.X], poses[..., bodies.Y])
     if rng.uniform() < 0.3:  # breathing as one piece
@@ -152,10 +201,23 @@ def _vary_bodies(scene: Scene, rng: np.random.Generator) -> Scene:
     return scene._replace(parts=parts, poses=poses)
 
 
-def _vary_room(room: Room, rng: np.random.Generator) -> Room:
-    """People may come nearer, and the floor or all walls may be silent."""
-    walls = room.walls[: rng.choice([0, 3, 4], p=[0.15, 0.45, 0.4])]
-    return room.model_copy(update={"near_m": room.near_m * rng.uniform(0.55, 1), "walls": walls})
+def _vary_room(room: Room, config: SimulatorConfig, rng: np.random.Generator) -> Room:
+    """People may come nearer, walls may be silent, and something faint may stir at the sensor."""
+    upright = tuple(wall for wall in room.walls if wall.normal[2] == 0)
+    walls = [(), upright, room.walls][rng.choice(3, p=[0.12, 0.48, 0.4])]
+    near_m = room.near_m * rng.uniform(0.65, 1)
+    room = room.model_copy(update={"near_m": near_m, "walls": walls})
+    if rng.uniform() < 0.08:
+        faint = _changed(config, {"plant_db": (-50, -25), "plant_sway_m": (0.0005, 0.02)})
+        room = with_disturbance(room, "plant", rng.uniform((-0.4, 0.2), (0.4, 1)), faint, rng)
+    return room
+
+
+def _frame_times(sensor: Sensor, frames: int, rng: np.random.Generator) -> Array:
+    """Now and then, a sensor drops frames."""
+    dropped = rng.uniform(0, 0.2) * (rng.uniform() < 0.15 and sensor.frame_period_s < 0.14)
+    steps = rng.geometric(1 - dropped, frames)
+    return (steps.cumsum() - steps[0]) * sensor.frame_period_s
 
 
 def random_clip(
@@ -163,14 +225,22 @@ def random_clip(
 ) -> Recording:
     """A recording in which people stay within the larger or the smaller grid of the maps."""
     near_m, far_m = CELL_M * np.array(ROWS)
-    reach_m = rng.uniform(4.5, far_m) if far else min(rng.triangular(1, 5.5, 6.5), near_m)
+    reach_m = rng.triangular(3, 6, far_m) if far else min(rng.triangular(1, 5.2, 6.5), near_m)
     sensor = random_sensor(max(reach_m, far * near_m), rng)
     calibrated = rng.uniform() < CALIBRATED_SHARE
     config = base if calibrated else random_physics(base, rng)
+    config = random_behaviour(config, rng) if rng.uniform() < 0.85 else config
     room = random_room(int(rng.integers(FIRST_ROOM_SEED, 2**62)), config, reach_m)
-    room = room if calibrated else _vary_room(room, rng)
-    routes = _routes(room, frames * sensor.frame_period_s, config, rng)
-    recording = record(sensor, room, routes, frames, int(rng.integers(2**62)), config)
+    room = room if calibrated else _vary_room(room, config, rng)
+    if rng.uniform() < 0.15:  # at a desk, or in a small room
+        room = room.model_copy(update={"far_m": min(room.far_m, log_uniform(0.8, 3, rng))})
+    time_s = _frame_times(sensor, frames, rng)
+    duration_s = time_s[-1] + sensor.frame_period_s
+    people = min(int(rng.choice(len(HEAD_COUNTS), p=HEAD_COUNTS)), int(1.7 * room.far_m))
+    routes = _routes(room, people, duration_s, config, rng)
+    if routes and rng.uniform() < 0.3:
+        room, routes[0] = _disturbed_nearby(room, routes[0], duration_s, config, rng)
+    recording = record(sensor, room, routes, time_s, int(rng.integers(2**62)), config)
     lazy = recording.frames
     if calibrated or not isinstance(lazy, SimulatedFrames):
         return recording

@@ -1,18 +1,15 @@
-"""Training what sits on top of a detector and its tracker: the agent, and the reliability head."""
+"""Training the reliability head on a tracker's true errors."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from radarlib.agents.config import AgentConfig
 from radarlib.base import Array
 from radarlib.evaluation.sequences import Sequences
 from radarlib.model import Model
 from radarlib.nn.backend import TENSORFLOW, tf
 from radarlib.nn.optimisers import Adam, adam_start, adam_step
 from radarlib.tracking.reliability import CROWD, Indicators, ReliabilityConfig, head_outputs
-from radarlib.tracking.settings import ActionSpace
-from radarlib.training.agent import train_and_choose
 
 BATCH_FRAMES = 512
 LEARNING_RATE = 0.01
@@ -20,27 +17,15 @@ WEIGHT_PENALTY = 5e-3
 ERROR_WEIGHT = 4.0  # of the squared error in metres, against the crowd's cross-entropy
 
 
-def fit_agent(
-    practice: Mapping[str, Array],
-    validation: Mapping[str, Array],
-    space: ActionSpace,
-    config: AgentConfig,
-    seed: int,
-) -> dict[str, Array]:
-    """A run: `train_and_choose` on `Sequences.arrays`, from the space's base settings."""
-    sequences, held_out = Sequences.from_arrays(practice), Sequences.from_arrays(validation)
-    return train_and_choose(sequences, held_out, space, config, seed, from_base=True)
-
-
 def fit_reliability(
-    practice: Mapping[str, Array],
+    labelled: Mapping[str, Array],
     tracker: Mapping[str, Array],
     config: ReliabilityConfig,
     steps: int,
     seed: int,
 ) -> dict[str, Array]:
     """A run: the reliability head's weights, for the `Model.packed` in `tracker`."""
-    sequences, rng = Sequences.from_arrays(practice), np.random.default_rng(seed)
+    sequences, rng = Sequences.from_arrays(labelled), np.random.default_rng(seed)
     tracked = Model.unpack(tracker).track(sequences)
     indicators = Indicators(config)(sequences.detections, tracked, sequences.starts)
     mean, deviation = indicators.mean(axis=0), indicators.std(axis=0) + 0.05
@@ -68,6 +53,8 @@ def fit_reliability(
         rows = table[rng.integers(len(table), size=BATCH_FRAMES)]
         states = update(states, tf.constant(rows), tf.constant(rate))
     weights = {name: state.weights.numpy() for name, state in states.items()}
-    weights["trust_in"] /= deviation[:, None]  # so that the stored head takes the signs as they are
+    weights["trust_in"] /= deviation[
+        :, None
+    ]  # so that the stored head takes the indicators as they are
     weights["trust_in_bias"] -= mean @ weights["trust_in"]
     return weights

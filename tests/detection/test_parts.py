@@ -10,19 +10,25 @@ from radarlib.base import InputError
 from radarlib.core.detections import join
 from radarlib.detection.neural import maps as mp
 from radarlib.detection.neural import peaks as pk
-from radarlib.detection.neural.config import DetectorConfig, TrainingConfig
+from radarlib.detection.neural.config import DetectorConfig
 from radarlib.detection.neural.detector import NeuralDetector
-from radarlib.detection.neural.network import sensor_hints, weight_shapes
-from radarlib.detection.neural.seats import HELD_MASS, SEAT_COLUMNS, keep_seated
-from radarlib.detection.neural.stillness import drop_fixtures
+from radarlib.detection.neural.network import sensor_hints, slow_rates, timed, unroll, weight_shapes
 from radarlib.model import Description, Model
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.rooms import random_room
 from radarlib.simulate.scene import simulate
-from radarlib.training.clip_pool import Clip, targets
+from radarlib.training.clip_pool import Clip, TrainingConfig, targets
 from radarlib.training.clips import random_clip
 
-SMALL = DetectorConfig(width=8, look_s=0.07, doppler=True, still_echoes=True, memory=True)
+SMALL = DetectorConfig(
+    width=8,
+    look_s=0.07,
+    doppler=True,
+    still_echoes=True,
+    breathing=True,
+    memory=True,
+    attention=True,
+)
 
 
 def random_weights(seed=0):
@@ -74,7 +80,45 @@ def test_a_creep_of_millimetres_shows_in_the_change_between_frames_and_furniture
     assert fixed[10, 8, mp.STEP] < 0.3
 
 
-def test_a_mirrored_lesson_is_what_swapped_antennas_would_give(sensor):
+@pytest.mark.parametrize(("band", "hz"), list(enumerate([-3.3, -1.1, 1.1, 3.3])))
+def test_a_creep_is_drawn_in_its_band_of_breathing(sensor, band, hz):
+    last = maps_of(sensor, tone(sensor, 2.1, 1 / 16, hz * sensor.wavelength_m / 2, frames=30))[-1]
+    bands = last[..., mp.BREATHING : mp.BREATHING + 4]
+    assert np.unravel_index(bands.argmax(), bands.shape) == (10, 8, band)
+
+
+def test_two_sitters_at_one_range_come_apart_in_the_bands_of_breathing(sensor):
+    left, right = (tone(sensor, 2.1, s / 16, s * 6e-4, frames=40) for s in (-7, 7))
+    last = maps_of(sensor, left + right - 1500)[-1, 10]
+    assert (last[:, mp.BREATHING + 1].argmax(), last[:, mp.BREATHING + 2].argmax()) == (4, 11)
+
+
+def test_a_small_turn_of_a_strong_echo_leaves_no_residual(sensor):
+    last = maps_of(sensor, tone(sensor, 2.1, 1 / 16, 1e-4, counts=400))[-1, 10, 8]
+    assert last[mp.DRIFT] > 1.5 and last[mp.BACKGROUND] > 1.5
+    assert last[mp.RESIDUAL] < last[mp.DRIFT] / 2
+
+
+def test_a_phase_offset_is_removed_before_the_maps(sensor):
+    sine = 0.75 + np.radians(75) / sensor.phase_per_sine  # past 1, where the phase wraps
+    offset = sensor.model_copy(update={"phase_offset_deg": 75})
+    ours, true = (
+        maps_of(offset, tone(sensor, 2, sine, 1)),
+        maps_of(sensor, tone(sensor, 2, 0.75, 1)),
+    )
+    np.testing.assert_allclose(ours[-1, 9:11, 13:15, 5:8], true[-1, 9:11, 13:15, 5:8], atol=0.25)
+
+
+def test_looks_follow_the_time_and_not_the_frame_count(sensor):
+    codes, dt_s = tone(sensor, 2, 0.3, 1, frames=12), np.full(12, 0.1)
+    fast = sensor.model_copy(update={"frame_period_s": 0.01})
+    all_frames, a_tenth = (
+        NeuralDetector(s, SMALL, random_weights())(codes, dt_s) for s in (sensor, fast)
+    )
+    np.testing.assert_array_equal(a_tenth.points, all_frames.points)
+
+
+def test_a_mirrored_clip_is_what_swapped_antennas_would_give(sensor):
     config = SimulatorConfig()
     recording = simulate(
         sensor.model_copy(update={"rx_antennas": (1, 3)}),
@@ -86,7 +130,7 @@ def test_a_mirrored_lesson_is_what_swapped_antennas_would_give(sensor):
     )
     codes, dt_s = recording.frames[:], np.full(6, 0.1)
     clip = Clip(
-        mp.MapMaker(recording.sensor, 28)(codes, dt_s), None, targets(recording), np.zeros(1)
+        mp.MapMaker(recording.sensor, 28)(codes, dt_s), None, dt_s, targets(recording), np.zeros(1)
     )
     clip.rewind()
     np.testing.assert_allclose(
@@ -121,7 +165,7 @@ def test_a_blob_worth_two_people_gives_two_peaks():
 
 
 @pytest.mark.parametrize("period_s", [0.1, 0.03])
-def test_sightings_do_not_depend_on_the_blocks(sensor, period_s):
+def test_detections_do_not_depend_on_the_blocks(sensor, period_s):
     sensor = sensor.model_copy(update={"frame_period_s": period_s})
     codes, dt_s = tone(sensor, 2, 0.3, 1, frames=30), np.full(30, period_s)
     whole = NeuralDetector(sensor, SMALL, random_weights())(codes, dt_s)
@@ -147,13 +191,15 @@ def test_tracking_does_not_import_tensorflow():
 
 
 def test_numpy_gives_what_tensorflow_gives(sensor):
-    from radarlib.training.detector import tf, unroll
+    from radarlib.nn.backend import TENSORFLOW, tf
 
     maps = np.random.default_rng(0).integers(-9, 40, (4, 28, 16, mp.CHANNELS)).astype(np.int8)
     weights = {name: tf.constant(array) for name, array in random_weights().items()}
-    hints, memory = sensor_hints(sensor, 0.1, 28)[None], tf.zeros((1, 14, 8, SMALL.width))
-    theirs = unroll(SMALL, weights, tf.constant(maps[:, None]), hints, memory)[0]
-    ours = NeuralDetector(sensor, SMALL, random_weights()).outputs(maps)
+    dt_s, blank = np.array([[0.1], [0.07], [0.2], [0.1]]), tf.zeros((1, 14, 8, SMALL.width))
+    inputs = tf.constant(maps[:, None], tf.float32), timed(sensor_hints(sensor, 28)[None], dt_s)
+    rates = slow_rates(SMALL.width, dt_s)
+    theirs = unroll(TENSORFLOW, SMALL, weights, *inputs, rates, (blank, blank))[0]
+    ours = NeuralDetector(sensor, SMALL, random_weights()).outputs(maps, dt_s[:, 0])
     np.testing.assert_allclose(ours, theirs, atol=1e-3)
 
 
@@ -161,52 +207,24 @@ def test_numpy_gives_what_tensorflow_gives(sensor):
 def test_training_learns_to_find_people_in_new_rooms():
     from radarlib.training.detector import train_detector
 
+    sizes = {"clips": 6, "looks": 3, "pool": 16, "replays": 8, "far_share": 0}
     config = TrainingConfig(
-        steps=200, clips=6, looks=3, pool=16, replays=8, far_share=0, learning_rate=0.01
+        steps=300, checkpoints=2, validation_steps=20, learning_rate=0.01, **sizes
     )
-    weights, found = train_detector(SMALL, config, SimulatorConfig(), 0), []
+    halfway, found = train_detector(SMALL, config, SimulatorConfig(), 0), []
+    weights = train_detector(SMALL, config, SimulatorConfig(), 0, halfway)
+    assert (len(weights["losses"]), weights["out steps"]) == (300, 300)
+    assert weights["validation"][1] < weights["validation"][0] == halfway["validation"][0]
     for seed in range(8):
         recording = random_clip(False, 30, SimulatorConfig(), np.random.default_rng(seed))
-        maps = mp.MapMaker(recording.sensor, 28)(recording.frames[:], np.full(30, 0.1))
+        dt_s = np.full(30, 0.1)
+        maps = mp.MapMaker(recording.sensor, 28)(recording.frames[:], dt_s)
         detector = NeuralDetector(recording.sensor, SMALL, weights)
-        detector._hints, detector._memory = detector._hints[:, :14], detector._memory[:, :14]
-        for logits, people in zip(detector.outputs(maps)[..., 0], targets(recording), strict=True):
+        detector._hints = detector._hints[:, :14]
+        detector._state = (detector._state[0][:, :14],) * 2
+        logits = detector.outputs(maps, dt_s)[..., 0]
+        for own, people in zip(logits, targets(recording), strict=True):
             if (people[:, 0] >= 0).any():
-                best = np.unravel_index(logits.argmax(), logits.shape)
+                best = np.unravel_index(own.argmax(), own.shape)
                 found.append(np.linalg.norm(people[:, :2] - best, axis=1).min() < 2.5)
     assert np.mean(found) > 0.6
-
-
-def kept(masses, speeds_mps):
-    """Which of the peaks at one place, one in each look, outlast `drop_fixtures`."""
-    peaks = np.zeros((len(masses), 1, pk.PEAK_COLUMNS))
-    peaks[:, 0, pk.MASS], peaks[:, 0, pk.RANGE], peaks[:, 0, pk.SPEED] = masses, 3, speeds_mps
-    drop_fixtures(peaks, np.full(len(peaks), 0.1), np.zeros((28, 16, 2)))
-    return peaks[:, 0, pk.MASS] > 0
-
-
-def test_a_still_peak_needs_a_walk_or_seconds_of_certainty():
-    assert not kept(np.full(600, 0.9), 0).any()
-    assert kept(np.full(600, 0.9), np.arange(600) < 5).all()
-    assert kept(np.ones(100), 0).argmax() == pytest.approx(40, abs=1)
-
-
-@pytest.mark.parametrize(
-    ("walked", "stirring_looks", "held"),
-    [(True, 200, True), (True, 100, False), (False, 200, False)],
-)
-def test_a_seat_outlasts_its_peak_while_the_echo_changes(walked, stirring_looks, held):
-    peaks = np.zeros((200, 2, pk.PEAK_COLUMNS))
-    peaks[:20, 0, pk.MASS], peaks[:20, 0, pk.RANGE] = 1, 3.1
-    maps = np.zeros((200, 28, 16, mp.CHANNELS), np.int8)
-    maps[:stirring_looks, 15, 8, [mp.STEP, mp.DRIFT]] = mp.UNIT
-    arrived, seats = np.full((200, 2), walked), np.zeros((2, SEAT_COLUMNS))
-    keep_seated(peaks, arrived, maps, np.full(200, 0.1), seats)
-    expected = [HELD_MASS, 3.1] if held else [0, 0]
-    np.testing.assert_allclose(peaks[130:, 0, :2], [expected] * 70)
-
-
-def test_no_tuning_can_drop_a_seat_or_let_it_start_a_track(params):
-    seat_db = -10 * np.log10(1 - HELD_MASS)
-    for ranges in params["learned"]["ranges"], params["learned"]["agent"]["actions"]:
-        assert ranges["threshold_db"][1] < seat_db < ranges["birth_db"][0]

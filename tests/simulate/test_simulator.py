@@ -5,10 +5,13 @@ import pytest
 from pydantic import ValidationError
 
 from radarlib.core.sensor import LIGHT_MPS, Sensor
+from radarlib.simulate.clutter import Reflector
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.levels import PUBLISHED, measure_walk
-from radarlib.simulate.rooms import CENTRE_HEIGHT_M, Reflector, Wall, random_room
+from radarlib.simulate.room_levels import REAL_SPANS, measure_room
+from radarlib.simulate.rooms import CENTRE_HEIGHT_M, DISTURBANCES, Detour, Wall, random_room
 from radarlib.simulate.routes import Waypoint
+from radarlib.simulate.scenarios import Scenario, undisturbed
 from radarlib.simulate.scene import simulate, simulate_script
 
 DEFAULT = SimulatorConfig()
@@ -21,6 +24,10 @@ IDEAL = SimulatorConfig(
     antenna_gain_db=0,
     beam_exponent=(0, 0),
     sensor_height_m=(CENTRE_HEIGHT_M, CENTRE_HEIGHT_M),
+    corner_chance=0,
+    mount_sway_chance=0,
+    near_field_m=(0.35, 0.35),
+    bistatic=(0.5, 0.5),
     rebound=(0, 0),
     shadow_db=(12, 12),
     person_counts=4000,
@@ -40,7 +47,7 @@ def changed(config, **changes):
 
 
 def bare_room(**things):
-    empty = {"walls": (), "furniture": (), "fan": (), "curtain": ()}
+    empty = dict.fromkeys(("walls", "furniture", "detours", *DISTURBANCES), ())
     return changed(random_room(0, IDEAL, 5), **{**empty, **things})
 
 
@@ -116,6 +123,78 @@ def test_a_wall_gives_ghosts_where_the_image_method_puts_them(sensor):
     assert level[24] / level[12] == pytest.approx((0.5 * 12 / 24) ** 2, rel=0.05)
 
 
+def levels(sensor, x_m, y_m, **things):
+    """(bin,): the echoes of one point at Rx3, with no IF filters."""
+    sensor = changed(sensor, hp_cutoff_hz=1, aaf_cutoff_hz=1e8)
+    return abs(profiles(sensor, [standing(x_m, y_m)], room=bare_room(**things))[0, 2, 0])
+
+
+def test_two_walls_give_the_image_of_an_image(sensor):
+    ahead = Wall(normal=(0, 1, 0), distance_m=12 * sensor.bin_m, reflection=0.8)
+    behind = Wall(normal=(0, -1, 0), distance_m=1 * sensor.bin_m, reflection=0.5)
+    level = levels(sensor, 0, 8 * sensor.bin_m, walls=(ahead, behind))
+    # Out to the far wall, back past the sensor and on to the person: 12 + 13 + 9 bins.
+    assert level[(8 + 34) // 2] / level[8] == pytest.approx(0.8 * 0.5 * 8 / 34, rel=0.05)
+
+
+@pytest.mark.parametrize(("centre_m", "reflection"), [(0, 0.9), (1.5, 0.2)])
+def test_a_mirror_counts_only_where_the_ray_meets_it(sensor, centre_m, reflection):
+    pane = (centre_m, 1, 0.9)
+    wall = Wall(normal=(0, 1, 0), distance_m=18 * sensor.bin_m, reflection=0.2, pane=pane)
+    level = levels(sensor, 0, 12 * sensor.bin_m, walls=(wall,))
+    assert level[18] / level[12] == pytest.approx(reflection * 12 / 24, rel=0.05)
+
+
+def test_an_echo_by_way_of_a_reflector_has_half_the_triangle_as_its_range(sensor):
+    x_m, y_m, range_m = np.array([12, 16, 20]) * sensor.bin_m
+    detour = Detour(last_m=(x_m, y_m, 0), length_m=range_m, towards=(x_m, y_m, 0), gain=0.5)
+    level = levels(sensor, 0, y_m, detours=(detour,))
+    assert 19 + level[19:29].argmax() == (16 + 12 + 20) / 2
+    assert level[24] > 20 * level[20]
+
+
+def test_a_swaying_mount_turns_the_phase_of_still_echoes(sensor):
+    post = Reflector(position_m=(0, 12 * sensor.bin_m, 0), counts=5000)
+    room = bare_room(furniture=(post,), mount_sway=((1e-4, 0.25, 0), (0, 0, 0), (0, 0, 0)))
+    bins = profiles(sensor, [], 40, room)[:, 2, 0, 12]
+    swing = np.ptp(np.angle(bins / bins[0]))
+    assert swing == pytest.approx(4 * np.pi * 2e-4 / sensor.wavelength_m, rel=0.03)
+
+
+def test_a_tilted_beam_points_down(sensor):
+    post = Reflector(position_m=np.array([0, 12, -5]) * sensor.bin_m, counts=5000)
+    board = changed(bare_room().board, beam_exponent=2.0)
+    rooms = [bare_room(furniture=(post,), board=board, tilt_deg=deg) for deg in (0, 22.62)]
+    level, tilted = (abs(profiles(sensor, [], room=room)[0, 2, 0, 13]) for room in rooms)
+    assert level / tilted == pytest.approx((12 / 13) ** 2, rel=0.01)
+
+
+def test_a_high_sensor_sees_over_a_person(sensor):
+    post = (Reflector(position_m=(0, 20 * sensor.bin_m, 0), counts=20000),)
+    low, high = (levels(sensor, 0, 2, furniture=post, height_m=h)[20] for h in (1.05, 2.2))
+    assert 20 * np.log10(high / low) == pytest.approx(12, abs=0.3)
+
+
+def test_scripted_people_keep_to_their_speeds_and_angles(sensor):
+    def labels(kind):
+        case = Scenario(number=800, sensor=sensor, simulator=IDEAL, seconds=5, kind=kind)
+        return next(case.recordings()).labels[:, 0]
+
+    assert np.linalg.norm(np.diff(labels("jog"), axis=0), axis=1).max() == pytest.approx(
+        0.3, abs=0.02
+    )
+    assert (abs(abs(np.degrees(np.arctan2(*labels("edge").T))) - 65) < 5.5).all()
+    lunge = labels("lunge")
+    assert np.linalg.norm(lunge[-2] - lunge[-65]) == pytest.approx(1.2, abs=0.05)
+
+
+def test_the_real_rooms_levels_lie_within_those_of_simulated_rooms():
+    rooms = [measure_room(seed, DEFAULT) for seed in range(12)]
+    for name, span in REAL_SPANS.items():
+        simulated = [room[name] for room in rooms]
+        assert min(simulated) < np.mean(span) < max(simulated), name
+
+
 def test_a_person_shadows_the_one_behind(sensor):
     far = standing(0, 16 * sensor.bin_m)
     hidden, beside = (abs(profiles(sensor, [standing(x, 1.3), far])[0, 2, 0, 16]) for x in (0, 1))
@@ -133,7 +212,7 @@ def test_a_fan_blade_gives_bessel_sidebands(sensor):
 @pytest.mark.parametrize(("gain_db", "published_counts"), [(55, 11.3), (50, 6.6), (23, 1.1)])
 def test_noise_follows_the_gain_as_published(sensor, gain_db, published_counts):
     config = changed(DEFAULT, noise_db=(0, 0))
-    room = changed(random_room(1, config, 5), fan=(), curtain=())
+    room = random_room(1, undisturbed(config), 5)
     codes = simulate(changed(sensor, if_gain_db=gain_db), room, 0, 20, 0, config).frames[:]
     assert codes.std(axis=2).mean() == pytest.approx(published_counts, rel=0.06)
 
@@ -173,7 +252,7 @@ def test_any_sensor_gives_valid_codes_and_people_in_view(seed):
     assert (codes.shape, codes.dtype) == ((2, *sensor.frame_shape), np.uint16)
     assert codes.max() <= 4095
     assert np.nanmax(np.hypot(x_m, y_m)) < min(sensor.max_range_m, 10)
-    assert np.nanmax(abs(np.degrees(np.arctan2(x_m, y_m)))) < 57
+    assert np.nanmax(abs(np.degrees(np.arctan2(x_m, y_m)))) < DEFAULT.field_of_view_deg + 2
 
 
 def test_people_mostly_walk_keep_apart_and_are_mostly_all_there(sensor):
@@ -184,7 +263,7 @@ def test_people_mostly_walk_keep_apart_and_are_mostly_all_there(sensor):
     speed_mps = np.linalg.norm(np.diff(labels, axis=1), axis=-1) / sensor.frame_period_s
     assert np.isfinite(labels).all(axis=(2, 3)).mean() == pytest.approx(0.85, abs=0.05)
     assert 0.6 < (speed_mps[np.isfinite(speed_mps)] > 0.2).mean() < 0.9
-    assert np.nanmax(speed_mps) < 2.2
+    assert np.nanquantile(speed_mps, 0.95) < 1.6 < 2.2 < np.nanmax(speed_mps) < 3.8
     assert np.nanquantile(np.linalg.norm(labels[:, :, 0] - labels[:, :, 1], axis=-1), 0.01) > 0.35
 
 

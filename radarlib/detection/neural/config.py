@@ -1,6 +1,4 @@
-"""Settings of the detector and of its training. params.yaml describes each field."""
-
-import math
+"""Settings of the neural detector. params.yaml describes each field."""
 
 from pydantic import Field
 
@@ -12,18 +10,6 @@ class DetectorConfig(Config):
     look_s: float = Field(gt=0, le=1)
     doppler: bool
     still_echoes: bool
+    breathing: bool
     memory: bool
-
-    def stride(self, frame_period_s: float) -> int:
-        """The detector looks at every so many frames."""
-        return math.ceil(self.look_s / frame_period_s)
-
-
-class TrainingConfig(Config):
-    steps: int = Field(ge=1)
-    clips: int = Field(ge=1, le=256)
-    looks: int = Field(ge=1, le=64)
-    pool: int = Field(ge=1, le=2000)
-    replays: int = Field(ge=1)
-    far_share: float = Field(ge=0, le=1)
-    learning_rate: float = Field(gt=0, le=1)
+    attention: bool

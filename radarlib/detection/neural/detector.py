@@ -1,4 +1,4 @@
-"""The learned front end: raw frames in, people with confidence and radial speed out."""
+"""The neural detector: raw frames in, people with confidence and radial speed out."""
 
 import math
 from collections.abc import Mapping
@@ -11,22 +11,14 @@ from radarlib.core.sensor import Sensor
 from radarlib.detection.neural import peaks as pk
 from radarlib.detection.neural.config import DetectorConfig
 from radarlib.detection.neural.maps import COLUMNS, POWER, UNIT, MapMaker, grid_rows
-from radarlib.detection.neural.network import (
-    channel_scales,
-    decode,
-    encode,
-    remember,
-    sensor_hints,
-    weight_shapes,
-)
-from radarlib.detection.neural.seats import SEAT_COLUMNS, keep_seated
-from radarlib.detection.neural.stillness import drop_fixtures
+from radarlib.detection.neural.network import sensor_hints, slow_rates, timed, unroll, weight_shapes
 from radarlib.nn.ops import NUMPY
 
 CHUNK_LOOKS = 8  # their patches fit the processor's cache
 NOMINAL_ERRORS = np.array([0.05, 0.03, 0.1])  # in m, rad and m/s: these have a spread of 1
 LEAST_REACH_M = 1.5  # a shorter view is magnified: the network needs some room around a body
 WIDEST_BIN_M = 0.42  # of the training sensors. In wider bins one person passes for two
+ROUNDING_S = 1e-5  # of timestamps
 RANKS = 6  # the features hold the probabilities of this many peaks
 LEVELS = 2  # the first features are the mean and deviation of the map of motion
 FEATURES = LEVELS + 5 + RANKS
@@ -34,13 +26,15 @@ FEATURES = LEVELS + 5 + RANKS
 
 def _magnified(sensor: Sensor, zoom: float) -> Sensor:
     """The sensor of the same wavelength to which the same frames mean `zoom` times the range."""
-    end_hz = sensor.end_frequency_hz - sensor.sampled_bandwidth_hz / 2 * (1 - 1 / zoom)
+    end_hz = sensor.end_frequency_hz - sensor.sweep_sign * sensor.sampled_bandwidth_hz / 2 * (
+        1 - 1 / zoom
+    )
     start_hz = end_hz - (sensor.end_frequency_hz - sensor.start_frequency_hz) / zoom
     return sensor.model_copy(update={"start_frequency_hz": start_hz, "end_frequency_hz": end_hz})
 
 
 class NeuralDetector:
-    """A `detections.Detector`. Of a fast sensor's frames it looks at every `stride`-th.
+    """A `detections.Detector`. It looks at a frame once `look_s` have passed since its last look.
 
     The frames between repeat the last look's people, moved on by their radial speed.
     """
@@ -53,48 +47,37 @@ class NeuralDetector:
         self._zoom = min(math.ceil(LEAST_REACH_M / sensor.max_range_m), WIDEST_BIN_M / sensor.bin_m)
         sensor = _magnified(sensor, self._zoom)
         self._has_azimuth, rows = sensor.has_azimuth, grid_rows(sensor.max_range_m)
-        self.stride = config.stride(sensor.frame_period_s)
-        self._look_s = self.stride * sensor.frame_period_s
-        self._maps = MapMaker(sensor, rows)
-        self._hints = sensor_hints(sensor, self._look_s, rows)[None]
-        self._memory = np.zeros((1, rows // 2, COLUMNS // 2, config.width), np.float32)
-        self._seats = np.zeros((pk.MAX_PEAKS, SEAT_COLUMNS))
-        self._credit = np.zeros((rows, COLUMNS, 2))
-        self._frames_seen, self._since_look_s = 0, 0.0
+        self._maps, self._hints = MapMaker(sensor, rows), sensor_hints(sensor, rows)[None]
+        blank = np.zeros((1, rows // 2, COLUMNS // 2, config.width), np.float32)
+        self._state = blank, blank
+        self._since_look_s = config.look_s  # so that the first frame is a look
         self._last = np.zeros((1, pk.MAX_PEAKS, pk.PEAK_COLUMNS)), np.zeros((1, LEVELS))
 
-    def outputs(self, maps: Array) -> Array:
+    def outputs(self, maps: Array, dt_s: Array) -> Array:
         """The network's outputs for the next looks' maps."""
-        x, sensed = encode(NUMPY, self._weights, maps * channel_scales(self.config), self._hints)
-        memories = np.empty_like(x)
-        for look in range(len(maps)):
-            before = self._memory * np.float32(self.config.memory)
-            self._memory = memories[look] = remember(
-                NUMPY, self._weights, sensed[look, None], before
-            )
-        return decode(NUMPY, self._weights, x, memories)
+        hints, rates = (
+            timed(self._hints, dt_s[:, None]),
+            slow_rates(self.config.width, dt_s[:, None]),
+        )
+        inputs = maps[:, None].astype(np.float32), hints, rates
+        out, self._state = unroll(NUMPY, self.config, self._weights, *inputs, self._state)
+        return out
 
     def _look(self, frames: Array, dt_s: Array) -> tuple[Array, Array]:
         """Each look's peaks, and the mean and deviation of its map of motion."""
-        maps = self._maps(frames, np.maximum(dt_s, self._look_s / 2))
+        maps = self._maps(frames, dt_s)
         motion = maps[..., POWER].reshape(len(maps), -1) / UNIT
-        peaks = pk.find_peaks(self.outputs(maps))
-        pk.doubt_rebounds(peaks)
+        peaks = pk.find_peaks(self.outputs(maps, dt_s))
         if self._zoom > 1:  # a magnified body is large enough to pass for two
             pk.merge_peaks(peaks)
-        if self.config.doppler:  # both steps rest on the radial speed
-            walked = drop_fixtures(peaks, dt_s, self._credit)
-            if self.config.still_echoes:
-                keep_seated(peaks, walked, maps, dt_s, self._seats)
         peaks[..., [pk.RANGE, pk.ERRORS]] /= self._zoom
         return peaks, np.c_[motion.mean(axis=1), motion.std(axis=1)]
 
     def __call__(self, frames: Array, dt_s: Array) -> Detections:
-        is_look = (self._frames_seen + np.arange(len(frames))) % self.stride == 0
-        self._frames_seen += len(frames)
-        since_s = np.empty(len(frames))
+        since_s, is_look = np.empty(len(frames)), np.empty(len(frames), bool)
         for frame, step_s in enumerate(dt_s.tolist()):
             since_s[frame] = self._since_look_s + step_s
+            is_look[frame] = since_s[frame] >= self.config.look_s - ROUNDING_S
             self._since_look_s = 0.0 if is_look[frame] else since_s[frame]
         looks, found = np.flatnonzero(is_look), [self._last]
         for start in range(0, len(looks), CHUNK_LOOKS):

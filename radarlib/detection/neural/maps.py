@@ -5,27 +5,43 @@ angle into the map of its speed, so people at one range come apart if their spee
 is in metres and the levels are relative to the noise, so the maps mean the same for any sensor.
 """
 
+import math
+
 import numpy as np
 
 from radarlib.base import Array
 from radarlib.core.compiled import jit, jit_fast
 from radarlib.core.sensor import Sensor
-from radarlib.dsp.spectra import divide_by_noise, hann
+from radarlib.dsp.spectra import divide_by_noise, range_transform, windowed_dft
 
 CELL_M = 0.2
 ROWS = (28, 52)  # of range cells: a sensor gets the first grid that covers its reach, or the last
 COLUMNS = 16  # equal steps in the sine of the azimuth, from -1 to 1
 BANDS_MPS = (-1.6, -0.95, -0.5, -0.15, 0.15, 0.5, 0.95, 1.6)
 
+MICRO_DOPPLER_HZ = (-3.9, -2.7, -1.6, -0.6, 0.6, 1.6, 2.7, 3.9)  # 1 Hz is 2.5 mm/s
+
 # The channels after the speed bands
 POWER, SPEED, OFFSET = 8, 9, 10  # of all motion within the frame; the last two are weighted by it
 STEP, DRIFT = 11, 12  # the still echo's change since the last look, and from its long-run mean
 USUAL_MOTION, USUAL_STEP, USUAL_DRIFT = 13, 14, 15  # running means
-CHANNELS = 16
+BACKGROUND = 16  # that long-run mean: walls and furniture
+RESIDUAL, USUAL_RESIDUAL = 17, 18  # the drift that no turn of the background's phase explains
+BREATHING, USUAL_BREATHING = 19, 23  # four bands, of two MICRO_DOPPLER_HZ each, and their mean
+CHANNELS = 24
 UNIT = 32  # maps are int8, in which this stands for 1
 
 FLOOR = 2.0  # cells with less power over the noise are not drawn
-NOISE_MEMORY_S, BACKGROUND_MEMORY_S, USUAL_MEMORY_S = 5.0, 3.0, 2.0
+NOISE_MEMORY_S, BACKGROUND_MEMORY_S, MICRO_DOPPLER_S = 5.0, 3.0, 0.17
+# Each running mean: its channel, the first and the number of those that it adds up, and its seconds
+RUNNING_MEANS = (
+    (USUAL_MOTION, 0, len(BANDS_MPS), 2),
+    (USUAL_STEP, STEP, 1, 2),
+    (USUAL_DRIFT, DRIFT, 1, 2),
+    (USUAL_RESIDUAL, RESIDUAL, 1, 2),
+    (USUAL_BREATHING, BREATHING, 4, 5),
+)
+STILL_CHANNELS = np.r_[STEP, DRIFT, BACKGROUND, RESIDUAL, BREATHING + np.arange(8) // 2]
 
 
 def grid_rows(reach_m: float) -> int:
@@ -38,20 +54,18 @@ def cell_centres(rows: int, columns: int) -> tuple[Array, Array]:
 
 
 @jit
-def _draw(
-    sums: Array, row: float, column: float, channel: int, value: float, moment: int = -1
-) -> None:
+def _draw(sums: Array, row: float, column: float, channel: int, value: float) -> None:
     """Share `value` among the four cells around a point. Columns wrap, as the phase does.
 
-    The channel `moment` also gets each share times the point's distance from that column.
+    With POWER, the channel OFFSET gets each share times the point's distance from that column.
     """
     top, left = int(np.floor(row)), int(np.floor(column))
     for i in range(max(top, 0), min(top + 2, len(sums))):
         for j in range(left, left + 2):
             share = value * (1 - abs(row - i)) * (1 - abs(column - j))
             sums[i, j % COLUMNS, channel] += share
-            if moment >= 0:
-                sums[i, j % COLUMNS, moment] += share * (column - j)
+            if channel == POWER:
+                sums[i, j % COLUMNS, OFFSET] += share * (column - j)
 
 
 @jit
@@ -64,19 +78,6 @@ def _column(a: complex, b: complex, columns_per_rad: float) -> float:
 def _strength(power: float) -> float:
     """Compressed, so that limbs count beside the torso."""
     return np.sqrt(np.sqrt(power)) - FLOOR**0.25
-
-
-@jit_fast
-def _power(spectra: Array) -> Array:
-    """(frame, Doppler, bin): the mean over the antennas of `spectra` (frame, rx, Doppler, bin)."""
-    frames, _, dopplers, bins = spectra.shape
-    power = np.empty((frames, dopplers, bins), np.float32)
-    for f in range(frames):
-        for d in range(dopplers):
-            for k in range(bins):
-                a, b = spectra[f, 0, d, k], spectra[f, -1, d, k]
-                power[f, d, k] = (a.real**2 + a.imag**2 + b.real**2 + b.imag**2) * np.float32(0.5)
-    return power
 
 
 @jit_fast
@@ -93,32 +94,40 @@ def _draw_motion(
                 strength, excess = _strength(power[d, k]), power[d, k] - FLOOR
                 _draw(sums, row[k], column, band, strength * (1 - upper))
                 _draw(sums, row[k], column, band + 1, strength * upper)
-                _draw(sums, row[k], column, POWER, excess, OFFSET)
-                _draw(sums, row[k], column, SPEED, excess * speeds[d, 0])
+                _draw(sums, row[k], column, np.int64(POWER), excess)
+                _draw(sums, row[k], column, np.int64(SPEED), excess * speeds[d, 0])
 
 
 @jit_fast
-def _draw_change(
-    change: Array, gain: Array, row: Array, columns_per_rad: float, channel: int, sums: Array
+def _draw_still(
+    echoes: Array, power: Array, row: Array, columns_per_rad: float, sums: Array
 ) -> None:
-    """Draw `change` (rx, bin), whose noise has the power 1 / `gain` (bin,)."""
-    for k in range(len(row)):
-        a, b = change[0, k], change[-1, k]
-        power = gain[k] * (a.real**2 + a.imag**2 + b.real**2 + b.imag**2) / 2
-        if power > FLOOR:
-            _draw(sums, row[k], _column(a, b, columns_per_rad), channel, _strength(power))
+    """Draw `echoes` (rx, kind, bin), each kind into its one of STILL_CHANNELS."""
+    for kind in range(len(power)):
+        for k in range(len(row)):
+            if power[kind, k] > FLOOR:
+                column = _column(echoes[0, kind, k], echoes[-1, kind, k], columns_per_rad)
+                _draw(sums, row[k], column, STILL_CHANNELS[kind], _strength(power[kind, k]))
 
 
 @jit_fast
-def _follow(sums: Array, usual: Array, rate: float) -> None:
-    """Update the running means `usual` (cell, 3), and copy them into `sums` (cell, channel)."""
-    for k in range(len(sums)):
-        motion = np.float32(0)
-        for band in range(len(BANDS_MPS)):
-            motion += sums[k, band]
-        for term, value in enumerate((motion, sums[k, STEP], sums[k, DRIFT])):
-            usual[k, term] += rate * (value - usual[k, term])
-            sums[k, USUAL_MOTION + term] = usual[k, term]
+def _follow(sums: Array, usual: Array, dt_s: float, age_s: float) -> None:
+    """Update the RUNNING_MEANS `usual` (mean, cell), and copy them into `sums` (cell, channel)."""
+    for mean in range(len(RUNNING_MEANS)):
+        channel, first, count, memory_s = RUNNING_MEANS[mean]
+        rate = min(dt_s / min(age_s, memory_s), 1.0)
+        for k in range(len(sums)):
+            value = np.float32(0)
+            for source in range(first, first + count):
+                value += sums[k, source]
+            usual[mean, k] += rate * (value - usual[mean, k])
+            sums[k, channel] = usual[mean, k]
+
+
+def _power(spectra: Array) -> Array:
+    """The mean over the antennas of `spectra` (..., rx, row, bin)."""
+    power = np.square(np.abs(spectra))
+    return (power[..., 0, :, :] + power[..., -1, :, :]) * np.float32(0.5)
 
 
 def _compress(sums: Array, scales: Array) -> Array:
@@ -132,6 +141,35 @@ def _compress(sums: Array, scales: Array) -> Array:
     return np.rint(maps.clip(-127, 127, out=maps), out=maps).astype(np.int8)
 
 
+class StillEchoes:
+    """Follows each frame's mean echo (rx, bin), in which motion of millimetres shows."""
+
+    def __init__(self) -> None:
+        self.age_s = 0.0
+
+    def __call__(self, still: Array, dt_s: float) -> Array:
+        """(rx, kind, bin): an echo for each of STILL_CHANNELS, scaled to the noise of `still`."""
+        if self.age_s == 0:
+            self._previous = self._background = still
+            self._filters = np.zeros((2, len(still), len(MICRO_DOPPLER_HZ), still.shape[1]), "c8")
+        self.age_s += dt_s
+        step, drift, background = still - self._previous, still - self._background, self._background
+        # A radar or a wall that sways by a fraction of a wavelength only turns the phase.
+        turn = (still * background.conj()).sum(axis=0)
+        residual = still - background * turn / (abs(turn) + 1e-12)
+        # Two one-pole filters in a row for each frequency. Sitters at one range come apart here.
+        kept = math.exp(-dt_s / MICRO_DOPPLER_S)
+        pole = kept * np.exp(2j * np.pi * dt_s * np.array(MICRO_DOPPLER_HZ, "f4"))[:, None]
+        self._filters *= pole
+        self._filters[0] += drift[:, None]
+        self._filters[1] += self._filters[0]
+        breathing = self._filters[1] * math.sqrt((1 - kept**2) ** 3 / (1 + kept**2))
+        self._background = background + min(dt_s / min(self.age_s, BACKGROUND_MEMORY_S), 1) * drift
+        self._previous = still
+        slow = np.stack([step * 0.5**0.5, drift, background, residual], axis=1)
+        return np.concatenate([slow, breathing], axis=1)
+
+
 class MapMaker:
     """Turns one sensor's frames, in order, into maps."""
 
@@ -141,12 +179,14 @@ class MapMaker:
         range_m = (np.arange(rows * per_cell) + 0.5) * CELL_M / per_cell
         range_m = range_m[: max(1, np.searchsorted(range_m, sensor.max_range_m))]
         self._row = range_m / CELL_M - 0.5
-        fast = _windowed_dft(sensor.samples, range_m / sensor.max_range_m / 2)
-        self._fast = np.ascontiguousarray(fast.T).view(np.float32)
+        phases = np.exp(-1j * np.radians([sensor.phase_offset_deg, 0]))[-len(sensor.azimuth_rows) :]
+        fast = phases[:, None, None] * range_transform(sensor, range_m)
+        self._fast = fast.astype(np.complex64).view(np.float32)
 
         cycles = np.fft.fftfreq(sensor.chirps)[1:]
-        still = np.full((1, sensor.chirps), sensor.chirps**-0.5, np.complex64)
-        self._slow = np.vstack([_windowed_dft(sensor.chirps, cycles), still])
+        still = np.full(sensor.chirps, sensor.chirps**-0.5)
+        self._slow = np.vstack([windowed_dft(sensor.chirps, cycles * sensor.chirps).T, still])
+        self._slow = self._slow.astype(np.complex64, order="C")
         self._probes = np.flatnonzero(abs(cycles) >= 0.25)
         speed_mps = cycles * sensor.wavelength_m / (2 * sensor.chirp_period_s)
         self._speeds = np.c_[speed_mps, np.interp(speed_mps, BANDS_MPS, range(len(BANDS_MPS)))]
@@ -156,17 +196,17 @@ class MapMaker:
         self._scales = np.full(CHANNELS, 8 / per_cell**0.7, np.float32)
         self._scales[: len(BANDS_MPS)] *= min(abs(speed_mps[0]) / 0.1, 8) ** 0.5
         self._scales[USUAL_MOTION] = self._scales[0] / 3
-        self._scales[[STEP, DRIFT, USUAL_STEP, USUAL_DRIFT]] *= 1.5
-        self._scales[POWER] /= 10
+        self._scales[[STEP, DRIFT, USUAL_STEP, USUAL_DRIFT, RESIDUAL, USUAL_RESIDUAL]] *= 1.5
+        self._scales[[POWER, BACKGROUND]] /= 10
+        self._scales[BREATHING:] /= 2
 
         self._noise = np.zeros(len(range_m) + 1)
-        self._usual = np.zeros((rows * COLUMNS, 3))
-        self._previous = self._background = np.zeros((), np.complex64)
-        self._age_s = 0.0
+        self._usual = np.zeros((len(RUNNING_MEANS), rows * COLUMNS))
+        self._still = StillEchoes()
 
     def _spectra(self, frames: Array) -> Array:
         """(frame, rx, Doppler + 1, bin): the moving echoes, and last the still one."""
-        codes = frames[:, self.sensor.azimuth_rows].astype(np.float32)
+        codes = frames[:, self.sensor.azimuth_rows].astype(np.float32, order="C")
         codes -= codes[..., :1, :1].copy()  # the DC level would cost float32 its precision
         return self._slow @ (codes @ self._fast).view(np.complex64)
 
@@ -185,28 +225,10 @@ class MapMaker:
         gain = self._noise_gain(power, dt_s)
         power *= gain[:, None]
         maps = np.zeros((len(frames), self.rows, COLUMNS, CHANNELS), np.float32)
-        where = self._row, self._columns_per_rad
+        row, per_rad = self._row, self._columns_per_rad
         for f, step_s in enumerate(dt_s.tolist()):
-            sums, still = maps[f], spectra[f, :, -1].copy()
-            if self._age_s == 0:
-                self._previous = self._background = still
-            self._age_s += step_s
-            drift = still - self._background
-            _draw_motion(spectra[f], power[f], where[0], self._speeds, where[1], sums)
-            _draw_change(still - self._previous, gain[f] / 2, *where, STEP, sums)
-            _draw_change(drift, gain[f], *where, DRIFT, sums)
-            _follow(sums.reshape(-1, CHANNELS), self._usual, self._rate(step_s, USUAL_MEMORY_S))
-            self._background = self._background + self._rate(step_s, BACKGROUND_MEMORY_S) * drift
-            self._previous = still
+            echoes = self._still(spectra[f, :, -1].copy(), step_s)
+            _draw_motion(spectra[f], power[f], row, self._speeds, per_rad, maps[f])
+            _draw_still(echoes, gain[f] * _power(echoes), row, per_rad, maps[f])
+            _follow(maps[f].reshape(-1, CHANNELS), self._usual, step_s, self._still.age_s)
         return _compress(maps, self._scales)
-
-    def _rate(self, dt_s: float, memory_s: float) -> float:
-        """Of a running mean that is a plain mean until `memory_s` have passed."""
-        return min(dt_s / min(self._age_s, memory_s), 1.0)
-
-
-def _windowed_dft(length: int, cycles: Array) -> Array:
-    """(frequency, length): mean removal, window and DFT, each row of unit noise gain."""
-    dft = hann(length) * np.exp(-2j * np.pi * np.outer(cycles, np.arange(length)))
-    dft -= dft.mean(axis=1, keepdims=True)
-    return (dft / np.linalg.norm(hann(length))).astype(np.complex64)

@@ -6,10 +6,9 @@ from radarlib.base import Array
 from radarlib.core.compiled import jit
 from radarlib.detection.neural.maps import CELL_M, COLUMNS
 
-MAX_PEAKS = 10
+MAX_PEAKS = 14
 LEAST_CELL, LEAST_PEAK = 0.004, 0.1  # probabilities
 REACH_M, REACH_SINE = 0.5, 0.2  # a peak gathers votes this far away; sideways, the larger of both
-NEAR_M, SKIN_M, REBOUND_MASS = 1.3, 0.05, 0.6
 MASS, RANGE, SINE, SPEED, ERRORS, PEAK_COLUMNS = 0, 1, 2, 3, 4, 7  # three ERRORS follow the SPEED
 
 
@@ -68,22 +67,6 @@ def find_peaks(out: Array) -> Array:
                 break
             _gather(votes, peak)
     return peaks
-
-
-@jit
-def doubt_rebounds(peaks: Array) -> None:
-    """Cap the MASS of peaks at twice the range of a near person, so that they start no track.
-
-    So strong an echo bounces off the sensor and comes back again, or has a harmonic from clipping.
-    """
-    for look in peaks:
-        for near in look:
-            if near[MASS] > REBOUND_MASS and near[RANGE] < NEAR_M:
-                for peak in look:
-                    doubled = abs(peak[RANGE] - 2 * near[RANGE] + 2 * SKIN_M) < near[RANGE] / 3
-                    doubled &= peak[RANGE] > near[RANGE]
-                    if doubled and abs(peak[SINE] - near[SINE]) < 1.5 * REACH_SINE:
-                        peak[MASS] = min(peak[MASS], REBOUND_MASS)
 
 
 def merge_peaks(peaks: Array) -> None:
