@@ -249,7 +249,7 @@ learned:  # the `learned` tracker
     far_share: 0.2  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
     learning_rate: 1.6e-3  # Muon and Adam; falls linearly over the last 70% of the steps
   ablation:  # short trials
-    steps: 700
+    steps: 600
     parts: [doppler, still_echoes, breathing, memory, attention]  # left out one at a time
   practice:  # further random rooms, for tuning the tracker and for the reliability head
     rooms: 60  # like the data set's, and as many again with random sensors and physics

@@ -27,7 +27,7 @@ def paths_m(layout: str, people: int, frames: int) -> Array:
 
 def times_s(layout: str, people: int, frames: int) -> dict[str, float]:
     truth = paths_m(layout, people, frames).astype(np.float32)
-    detections = tracking.sightings(tracking.measure(truth[..., 0], truth[..., 1]))
+    detections = tracking.as_detections(tracking.measure(truth[..., 0], truth[..., 1]))
     tracking_s, reports = best_time(lambda: tracking.follow(detections), budget_s=0.5)
     scored = reports, np.bincount(reports["frame"]), truth, np.r_[0, frames]
     scoring_s, _ = best_time(lambda: score_frames(*scored, False), budget_s=0.5)

@@ -38,7 +38,7 @@ def measure(x_m: Array, y_m: Array) -> Array:
     return (z + noise).astype(np.float32).astype(float)
 
 
-def sightings(z: Array) -> Detections:
+def as_detections(z: Array) -> Detections:
     range_m, azimuth_rad = z.reshape(-1, 2).T
     points = plain_points(range_m, azimuth_rad, np.r_[20], np.r_[20])
     first = offsets([z.shape[1]] * len(z))
@@ -63,7 +63,7 @@ def rows() -> list[Row]:
     """Three people pace to and fro, 1.5 m apart."""
     people = np.arange(3)
     z = measure(np.sin(0.5 * DT_S * np.arange(FRAMES)[:, None] + people), 1.5 * (1 + people))
-    detections = sightings(z)
+    detections = as_detections(z)
     ours_s, reports = best_time(lambda: follow(detections))
 
     def distance_m(frame: int, theirs: Array) -> float:

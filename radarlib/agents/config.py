@@ -12,7 +12,7 @@ class ViewConfig(Config):
 
     hold_s: float = Field(gt=0, le=60)  # between actions in the environment
     decide_s: float = Field(gt=0, le=60)  # between actions of a trained agent
-    features: int | None = Field(default=None, ge=2)  # how many of the front end's; None is all
+    features: int | None = Field(default=None, ge=2)  # how many of the detector's; None is all
     history_s: tuple[PositiveFloat, ...]
     tracker_state: bool
 

@@ -1,7 +1,7 @@
 """Tuning the tracker, as Gymnasium environments.
 
 An action sets the tracker's parameters for the next few frames, and the reward is Eq. 4's mean
-over them. An episode is one recording; its end is a time limit, not a terminal state.
+over those that are labelled. An episode is one recording; its end is a time limit, not a terminal state.
 """
 
 from collections.abc import Sequence
@@ -76,7 +76,8 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
         )
         truth, bounds = sequences.truth[tracked.frames], offsets(stops - starts)
         scores = score_frames(tracked.reports, tracked.counts, truth, bounds, True)
-        reward = np.add.reduceat(scores["reward"], bounds[:-1]) / (stops - starts)
+        total, labelled = (np.add.reduceat(scores[n], bounds[:-1]) for n in ("reward", "frames"))
+        reward = total / np.maximum(labelled, 1)
         self._frame, truncated, info = stops, stops == ends, {}
         if truncated.any():
             info = {"final_obs": self._observe(), "_final_obs": truncated}
@@ -85,7 +86,7 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
 
 
 class TrackingEnv(gym.Env[Any, Any]):
-    """One environment over all recordings of `scenes`."""
+    """One environment over all recordings of `sequences`."""
 
     def __init__(self, sequences: Sequences, space: ActionSpace, view: ViewConfig) -> None:
         self._envs = TrackingEnvs(sequences, space, view, [np.arange(len(sequences.room))])

@@ -46,7 +46,7 @@ def _start(networks: Networks, rng: np.random.Generator, first_action: Array | N
         bias = unflatten(NUMPY, actor, networks.actor_shapes)[-1]  # a view of `actor`
         bias[0, : networks.actions] = np.arctanh(np.clip(first_action, -0.95, 0.95))
     weights = initial_weights(networks.critic_shapes, rng, LAST_LAYER_GAIN)
-    # Actions move the reward far less than scenes do, so the actor would chase a random slope.
+    # Actions move the reward far less than scenes do, so the actor would follow a random gradient.
     unflatten(NUMPY, weights, networks.critic_shapes)[0][networks.observations :] = 0
     critic = tf.constant(weights)
     prior = tf.constant(initial_weights(networks.critic_shapes, rng, 1.0))

@@ -14,7 +14,7 @@ from radarlib.nn.ops import Ops, Tensor
 
 Shapes = list[tuple[int, ...]]
 LOG_STD_RANGE = (-4.0, 0.5)
-ACTION_GAIN = 3.0  # actions move the reward little, so the critic is made to heed them
+ACTION_GAIN = 3.0  # actions move the reward little, so the critic's inputs amplify them
 LAST_LAYER_GAIN = 0.1  # so that actions start in the middle of their range
 
 

@@ -10,7 +10,7 @@ Score = Literal["head spread", "head mean"]
 
 
 def ood_score(values: Array, kind: Score) -> Array:
-    """From Q (frame, head) to (frame,). Hard scenes promise less, so the mean is negated."""
+    """From Q (frame, head) to (frame,). Hard scenes have a lower Q, so the mean is negated."""
     return values.std(axis=1) if kind == "head spread" else -values.mean(axis=1)
 
 

@@ -1,4 +1,4 @@
-"""A trained agent at work, in NumPy and with repeatable output."""
+"""Running a trained agent, in NumPy and with repeatable output."""
 
 from collections.abc import Mapping
 

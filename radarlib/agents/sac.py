@@ -137,7 +137,7 @@ def update(
         return adam_step(state, grad, rate * decay)
 
     critic = improved(learner.critic, losses.critic, config.learning_rate)
-    # The actor starts slowly, or it would run after the errors of an untrained critic.
+    # The actor starts slowly, or it would follow the errors of an untrained critic.
     ramp = tf.minimum(learner.actor.steps / config.actor_ramp_updates, 1) ** 2
     actor = improved(learner.actor, losses.actor, ramp * config.actor_learning_rate)
     target = learner.target + config.target_rate * (critic.weights - learner.target)

@@ -58,9 +58,3 @@ def join(blocks: Sequence[Detections]) -> Detections:
         np.concatenate([block.features for block in blocks]),
         np.concatenate([block.dt_s for block in blocks]),
     )
-
-
-def time_steps(time_s: Array, previous_s: float | None, period_s: float) -> Array:
-    """The dt_s of frames at `time_s`. A recording's first frame counts as one period."""
-    before_s = time_s[0] - period_s if previous_s is None else previous_s
-    return np.diff(np.asarray(time_s, dtype=float), prepend=before_s)

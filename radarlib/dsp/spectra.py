@@ -112,7 +112,7 @@ def divide_by_noise(covariance: Array, dt_s: Array, memory_s: float, noise: Arra
 
     The noise is coloured, so each cell follows its own probe power, slowly and with outliers
     clipped. A change common to all cells is followed at once. `noise` (cell + 1,) carries the
-    estimate, and last the time that it rests on; it starts as zeros.
+    estimate, and last the time that it covers; it starts as zeros.
     """
     cells = covariance.shape[2]
     probe, ratio = np.empty(cells), np.empty(cells)
@@ -134,9 +134,9 @@ def divide_by_noise(covariance: Array, dt_s: Array, memory_s: float, noise: Arra
 
 @jit_fast
 def divide_by_clutter(covariance: Array, dt_s: Array, rise_db_per_s: float, floor: Array) -> None:
-    """Scale down, in place, the cells whose power never lets up, such as a fan's.
+    """Scale down, in place, the cells whose power stays high, such as a fan's.
 
-    `floor` (cell,) carries each cell's least power, which creeps upwards. It starts as infinity.
+    `floor` (cell,) carries each cell's least power, which rises slowly. It starts as infinity.
     """
     for f in range(len(covariance)):
         rise = 10 ** min(rise_db_per_s * dt_s[f] / 10, 10.0)

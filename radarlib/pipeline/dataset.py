@@ -131,7 +131,7 @@ def _recorded_rooms(source: Path, config: DatasetConfig) -> dict[Split, list[Roo
 
 
 def detect_room(room: Room, images: ImageConfig) -> dict[str, Array]:
-    """A run: one room's recordings through the paper's front end, as `Sequences.arrays`."""
+    """A run: one room's recordings through the paper's detector, as `Sequences.arrays`."""
     sequences = [
         Sequences.of(recording, CaponDetector(recording.sensor, images), room.number)
         for recording in room.recordings()

@@ -82,7 +82,7 @@ def _pair_gain(track: Any, point: Any, settings: Any) -> float:
     if not distance < settings.gate:
         return 0.0
     gain = settings.gate - distance - min(2 * np.log(track.root[0, 0] * track.root[1, 1]), 0.0)
-    gain *= (1 + 2 * point.confidence) / 3  # a track prefers a sure point
+    gain *= (1 + 2 * point.confidence) / 3  # a track prefers a confident point
     return gain if active else TENTATIVE_PRIORITY * gain
 
 

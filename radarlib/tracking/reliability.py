@@ -1,4 +1,4 @@
-"""What the tracker knows of its own error: a small network on the detector's doubt and the tracks.
+"""An estimate of the tracker's error: a small network on the detections and the tracker's state.
 
 It is supervised: it was shown crowds and true errors. It does not detect the unfamiliar.
 """
@@ -34,7 +34,7 @@ class ReliabilityConfig(Config):
 
 
 class Indicators:
-    """The network's inputs: this frame's signs of trouble, and their running means."""
+    """The network's inputs: this frame's features and tracker state, and their running means."""
 
     def __init__(self, config: ReliabilityConfig) -> None:
         self._history_s = config.history_s

@@ -17,9 +17,9 @@ Chooser = Callable[[Array, Array], Array]
 
 
 class Tracked(NamedTuple):
-    """What the trackers made of some frames."""
+    """The trackers' output for some frames."""
 
-    frames: Array  # (visited,): indices into the sightings
+    frames: Array  # (visited,): indices into the detections' frames
     reports: Array  # (confirmed track,) of REPORT, in the order of `frames`
     states: Array  # (visited, state): the STATE after each frame
 

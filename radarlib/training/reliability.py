@@ -30,7 +30,7 @@ def fit_reliability(
     indicators = Indicators(config)(sequences.detections, tracked, sequences.starts)
     mean, deviation = indicators.mean(axis=0), indicators.std(axis=0) + 0.05
     answers = np.c_[sequences.people > CROWD, sequences.score(tracked)["gospa_m"]]
-    table = np.c_[(indicators - mean) / deviation, answers].astype(np.float32)
+    table = np.c_[(indicators - mean) / deviation, answers].astype(np.float32)[sequences.labelled]
 
     @tf.function(jit_compile=True, autograph=False)
     def update(states: dict[str, Adam], rows: tf.Tensor, rate: tf.Tensor) -> dict[str, Adam]:

@@ -32,15 +32,12 @@ class Objective(Config):
 
     def loss(self, sequences: Sequences, settings: Settings) -> float:
         reward_only = not (self.gospa or self.switch or self.ellipse)
-        return self.cost(sequences, sequences.score(sequences.track(settings), reward_only))
-
-    def cost(self, sequences: Sequences, scores: Array) -> float:
-        """Of `scores` (frame,), the `metrics.SCORE`s of a tracker in `sequences`."""
+        scores = sequences.score(sequences.track(settings), reward_only)
         total = summarise(scores)
         false_alarms = sequences.per_frame(sequences.head_count == 0) & (scores["tracks"] > 0)
         return float(
             -self.reward * total["reward"]
-            + self.gospa * total["gospa_m"]
+            + self.gospa * np.nan_to_num(total["gospa_m"])
             + self.switch * total["id_switches"] / len(scores)
             + self.false_alarm * false_alarms.mean()
             + self.ellipse * np.nan_to_num(abs(total["in_ellipse"] - self.in_ellipse))

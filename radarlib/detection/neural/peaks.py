@@ -32,21 +32,27 @@ def _votes(out: Array) -> Array:
 
 
 @jit
-def _gather(votes: Array, peak: Array) -> None:
-    """Move up to one person's worth of probability into `peak`, from around the best vote."""
-    best = votes[np.argmax(votes[:, MASS])]
-    sideways = max(REACH_M / max(best[RANGE], 0.1), REACH_SINE)
-    distance = np.empty(len(votes))
-    for k, vote in enumerate(votes):
-        along, across = vote[RANGE] - best[RANGE], vote[SINE] - best[SINE]
-        distance[k] = (along / REACH_M) ** 2 + (across / sideways) ** 2
-    while peak[MASS] < 1 - 1e-9 and distance.min() < 1:
-        k = int(np.argmin(distance))
-        taken, distance[k] = min(votes[k, MASS], 1 - peak[MASS]), np.inf
+def _nearest(votes: Array, range_m: float, sine: float) -> int:
+    """The nearest vote within reach that has probability left, or -1."""
+    nearest, least, sideways = -1, 1.0, max(REACH_M / max(range_m, 0.1), REACH_SINE)
+    for k in range(len(votes)):
+        along, across = (votes[k, RANGE] - range_m) / REACH_M, (votes[k, SINE] - sine) / sideways
+        if votes[k, MASS] > 0 and along * along + across * across < least:
+            nearest, least = k, along * along + across * across
+    return nearest
+
+
+@jit
+def _gather(votes: Array, best: int, peak: Array) -> None:
+    """Move up to one person's worth of probability into `peak`, from around the `best` vote."""
+    k = best
+    while k >= 0 and peak[MASS] < 1 - 1e-9:
+        taken = min(votes[k, MASS], 1 - peak[MASS])
         votes[k, MASS] -= taken
         peak[MASS] += taken
         for column in range(RANGE, PEAK_COLUMNS):
             peak[column] += taken * votes[k, column]
+        k = _nearest(votes, votes[best, RANGE], votes[best, SINE])
     for column in range(RANGE, PEAK_COLUMNS):
         peak[column] /= max(peak[MASS], 1e-9)
 
@@ -63,9 +69,13 @@ def find_peaks(out: Array) -> Array:
     for look in range(len(out)):
         votes = _votes(out[look])
         for peak in peaks[look]:
-            if len(votes) == 0 or votes[:, MASS].max() < LEAST_PEAK / 5:
+            best, most = -1, LEAST_PEAK / 5
+            for k in range(len(votes)):  # np.argmax would take longer to compile
+                if votes[k, MASS] > most:
+                    best, most = k, votes[k, MASS]
+            if best < 0:
                 break
-            _gather(votes, peak)
+            _gather(votes, best, peak)
     return peaks
 
 
