@@ -58,7 +58,7 @@ def space(params, textbook):
 
 @pytest.fixture(scope="session")
 def sequences_of():
-    """Make one recording's Sequences from detections and true positions, each (frame, person, 2)."""
+    """One recording's Sequences from detections and true positions, each (frame, person, 2)."""
 
     def make(detected, truth=None, dt_s=0.1, score_db=30.0, features=None, room=0):
         detected = np.asarray(detected, dtype=float)

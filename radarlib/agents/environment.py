@@ -1,7 +1,8 @@
 """Tuning the tracker, as Gymnasium environments.
 
 An action sets the tracker's parameters for the next few frames, and the reward is Eq. 4's mean
-over those that are labelled. An episode is one recording; its end is a time limit, not a terminal state.
+over those that are labelled. An episode is one recording; its end is a time limit, not a terminal
+state.
 """
 
 from collections.abc import Sequence

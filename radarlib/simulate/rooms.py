@@ -191,7 +191,7 @@ def with_strong_reflector(
     size = min(range_m / STRONG_RANGE_M, 1)
     counts = config.furniture_counts * (size * STRONG_RANGE_M) ** 2
     counts *= amplitude(rng.uniform(*config.strong_db))
-    gain = rng.uniform(*config.bounce) * min(size, STRONG_RANGE_M / range_m)
+    gain = rng.uniform(*config.bounce) * min(size, STRONG_RANGE_M / range_m)  # type: ignore[operator]
     detour = Detour(last_m=place, length_m=range_m, towards=place, gain=gain)
     furniture = *room.furniture, clutter.fixed(position_m, counts, config, rng)
     return room.model_copy(update={"furniture": furniture, "detours": (*room.detours, detour)})

@@ -78,7 +78,7 @@ def visit(case: Scenario, room: Room, rng: np.random.Generator) -> Script:
     """Somebody walks in, sits for the scenario's seconds, and leaves."""
     seat, door = _far_apart(room, rng)
     way = _walk(np.array([door, seat]), PACE_MPS, 2)
-    way += [Waypoint(way[-1].time_s + t, *seat, seated=True) for t in (0.5, 0.5 + case.seconds)]
+    way += [Waypoint(way[-1].time_s + t, seat[0], seat[1], True) for t in (0.5, 0.5 + case.seconds)]
     way += _walk(np.array([seat, door]), PACE_MPS, way[-1].time_s + 0.5)
     return room, [way], way[-1].time_s + 6
 
@@ -87,7 +87,7 @@ def seated(case: Scenario, room: Room, rng: np.random.Generator) -> Script:
     """Somebody sits 0.5-3 m away from before the first frame."""
     range_m = rng.uniform(0.5, 3)
     spot = min(random_spots(room, 200, rng), key=lambda at: abs(np.hypot(*at) - range_m))
-    return room, [_seated(*spot, case.seconds)], case.seconds
+    return room, [_seated(spot[0], spot[1], case.seconds)], case.seconds
 
 
 def meeting(case: Scenario, room: Room, rng: np.random.Generator) -> Script:
@@ -101,7 +101,7 @@ def departure(case: Scenario, room: Room, rng: np.random.Generator) -> Script:
     """Somebody walks to a fan (in even rooms) or a plant, sits a while, and goes out of sight."""
     seat, door = _far_apart(room, rng)
     way = _walk(np.array([door, seat]), PACE_MPS)
-    way += [Waypoint(way[-1].time_s + t, *seat, seated=True) for t in (0.5, 0.5 + case.seconds)]
+    way += [Waypoint(way[-1].time_s + t, seat[0], seat[1], True) for t in (0.5, 0.5 + case.seconds)]
     beside_m = seat + np.array([rng.choice([-0.3, 0.3]), rng.uniform(0, 0.3)])
     room = with_disturbance(room, ("fan", "plant")[case.number % 2], beside_m, case.simulator, rng)
     return room, [way], way[-1].time_s + AFTERWARDS_S

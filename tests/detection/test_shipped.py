@@ -7,6 +7,7 @@ import pytest
 
 from radarlib.core.detections import offsets
 from radarlib.evaluation.metrics import score_frames
+from radarlib.evaluation.presence import presence
 from radarlib.evaluation.sequences import truth_of
 from radarlib.files.folder import read_recording
 from radarlib.live import Tracker
@@ -15,10 +16,10 @@ from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.levels import WALK_SENSOR
 from radarlib.simulate.rooms import Wall, random_room
 from radarlib.simulate.routes import Waypoint
-from radarlib.simulate.scenarios import Visit, judge_visit
+from radarlib.simulate.scenarios import Scenario, moving_only_by, undisturbed
 from radarlib.simulate.scene import simulate, simulate_script
 
-CALM = SimulatorConfig(fan_chance=0, curtain_chance=0)
+CALM = undisturbed(SimulatorConfig())
 SETTLED = slice(15, None)
 
 
@@ -99,10 +100,9 @@ def test_two_who_cross_keep_their_identities(sensor, seed):
 
 @pytest.mark.parametrize(("room", "motion"), [(960, "breath"), (960, "sway"), (3007, "sway")])
 def test_somebody_who_sits_for_a_minute_is_kept(sensor, room, motion):
-    visit = Visit(
-        number=room, sensor=sensor, simulator=CALM, motion=motion, motion_m=0.002, sit_s=60
-    )
-    verdict = judge_visit(score(next(visit.recordings())), sensor.frame_period_s)
+    still = CALM.model_copy(update=moving_only_by(motion, 0.002, 0.002))
+    visit = Scenario(number=room, sensor=sensor, simulator=still, kind="visit", seconds=60)
+    verdict = presence(score(next(visit.recordings())), sensor.frame_period_s)
     assert verdict["tracked"] > 0.95
     assert verdict["identities"] == 1
     assert verdict["gone_s"] < 3

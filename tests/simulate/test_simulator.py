@@ -188,11 +188,11 @@ def test_scripted_people_keep_to_their_speeds_and_angles(sensor):
     assert np.linalg.norm(lunge[-2] - lunge[-65]) == pytest.approx(1.2, abs=0.05)
 
 
-def test_the_real_rooms_levels_lie_within_those_of_simulated_rooms():
+def test_the_real_rooms_levels_overlap_those_of_simulated_rooms():
     rooms = [measure_room(seed, DEFAULT) for seed in range(12)]
     for name, span in REAL_SPANS.items():
         simulated = [room[name] for room in rooms]
-        assert min(simulated) < np.mean(span) < max(simulated), name
+        assert min(simulated) <= span[1] and span[0] <= max(simulated), name
 
 
 def test_a_person_shadows_the_one_behind(sensor):

@@ -162,3 +162,35 @@ def test_a_brief_ghost_does_not_get_the_time_that_a_known_person_gets(sequences_
         detected = np.full((100, 1, 2), np.nan)
         detected[:detections] = (0, 2)
         assert sequences_of(detected).track(settings).reports["frame"][-1] == last_frame
+
+
+def identities(sequences, settings, **changes):
+    """The track ids of each frame."""
+    reports = sequences.track(settings.model_copy(update=changes)).reports
+    return [reports["id"][reports["frame"] == f].tolist() for f in range(len(sequences.truth))]
+
+
+@pytest.mark.parametrize(("recover_m", "last"), [(0, [2]), (0.9, [2]), (1.3, [1])])
+def test_a_missed_track_takes_a_detection_within_recover_m(sequences_of, textbook, recover_m, last):
+    jump = np.array([[[0, 2.0]]] * 30 + [[[0, 3.2]]] * 30)
+    assert identities(sequences_of(jump), textbook, recover_m=recover_m)[-1] == last
+
+
+def test_a_track_that_has_its_own_detection_recovers_no_other(sequences_of, textbook):
+    two = np.array([[[0, 2.0], [np.nan, np.nan]]] * 30 + [[[0, 2.0], [0, 3.0]]] * 30)
+    assert identities(sequences_of(two), textbook, recover_m=2)[-1] == [1, 2]
+
+
+@pytest.mark.parametrize(("recall_s", "last"), [(0, [2]), (1.5, [2]), (2.5, [1])])
+def test_an_ended_track_is_hidden_until_it_is_recalled(sequences_of, textbook, recall_s, last):
+    away = np.array([[[0, 2.0]]] * 40 + [[[np.nan, np.nan]]] * 30 + [[[0, 2.0]]] * 10)
+    ids = identities(sequences_of(away), textbook, recall_s=recall_s, delete_s=1)
+    assert (ids[49], ids[50], ids[69], ids[-1]) == ([1], [], [], last)
+
+
+def test_agility_keeps_a_jogger_through_turns(sequences_of, textbook):
+    time_s = np.arange(100) / 10
+    jog = np.stack([0 * time_s, 4 + 1.2 * np.sin(2.5 * time_s)], axis=1)[:, None]
+    stiff, agile = (identities(sequences_of(jog), textbook, agility_hz=hz) for hz in (0, 2))
+    assert len(set().union(*stiff)) > 1
+    assert agile[3:] == [[1]] * 97

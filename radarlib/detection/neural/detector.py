@@ -109,7 +109,7 @@ class NeuralDetector:
 
 
 def _summary(peaks: Array) -> Array:
-    """(frame, 5 + RANKS): the expected head count, its variance, errors and speed, and the best peaks."""
+    """(frame, 5 + RANKS): the head count's mean and variance, errors, speed, and the best peaks."""
     mass = peaks[..., pk.MASS]
     sideways_m = peaks[..., pk.ERRORS + 1] * peaks[..., pk.RANGE]
     terms = 0.5, 1 - mass, 3 * peaks[..., pk.ERRORS], 3 * sideways_m, abs(peaks[..., pk.SPEED]) / 2

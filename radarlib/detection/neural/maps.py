@@ -54,7 +54,7 @@ def cell_centres(rows: int, columns: int) -> tuple[Array, Array]:
 
 
 @jit
-def _draw(sums: Array, row: float, column: float, channel: int, value: float) -> None:
+def _draw(sums: Array, row: float, column: float, channel: int | np.int64, value: float) -> None:
     """Share `value` among the four cells around a point. Columns wrap, as the phase does.
 
     With POWER, the channel OFFSET gets each share times the point's distance from that column.
