@@ -178,7 +178,7 @@ def random_furniture(
     ]
     for range_m in rng.uniform(room.near_m / 2, room.far_m + 0.5, int(3 * room.far_m) + 2):
         position_m = _random_place(room, range_m, rng)
-        counts = config.furniture_counts * min(position_m @ position_m, FURNITURE_RANGE_M**2)
+        counts = config.furniture_counts * min(position_m @ position_m, FURNITURE_RANGE_M**2)  # type: ignore[operator]
         pieces.append((position_m, counts * amplitude(rng.normal(0, 4))))
     return tuple(clutter.fixed(*piece, config, rng) for piece in pieces)
 
@@ -191,7 +191,7 @@ def with_strong_reflector(
     size = min(range_m / STRONG_RANGE_M, 1)
     counts = config.furniture_counts * (size * STRONG_RANGE_M) ** 2
     counts *= amplitude(rng.uniform(*config.strong_db))
-    gain = rng.uniform(*config.bounce) * min(size, STRONG_RANGE_M / range_m)  # type: ignore[operator]
+    gain = rng.uniform(*config.bounce) * min(size, STRONG_RANGE_M / range_m)
     detour = Detour(last_m=place, length_m=range_m, towards=place, gain=gain)
     furniture = *room.furniture, clutter.fixed(position_m, counts, config, rng)
     return room.model_copy(update={"furniture": furniture, "detours": (*room.detours, detour)})
