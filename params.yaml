@@ -239,15 +239,15 @@ learned:  # the `learned` tracker
     memory: true  # whether it carries its state from look to look
     attention: true  # whether each cell compares itself with other ranges
   training:
-    steps: 26000
-    checkpoints: 10  # each is kept, and the one with the least validation loss is used
+    steps: 19800
+    checkpoints: 6  # each is kept, and the one with the least validation loss is used
     validation_steps: 150
     clips: 10  # in a step
     looks: 8  # of each clip in a step; gradients reach back this far
-    pool: 160  # clips that are under way at once
-    replays: 2  # times that a clip is played, every other time mirrored
-    far_share: 0.2  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
-    learning_rate: 1.6e-3  # Muon and Adam; falls linearly over the last 70% of the steps
+    pool: 360  # clips that are under way at once
+    replays: 2  # times that a clip is played, every other time mirrored; once with one antenna
+    far_share: 0.27  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
+    learning_rate: 1.5e-3  # Muon and Adam; falls linearly over the last 70% of the steps
   ablation:  # short trials
     steps: 600
     parts: [doppler, still_echoes, breathing, memory, attention]  # left out one at a time

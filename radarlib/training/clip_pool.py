@@ -1,6 +1,6 @@
 """Training data for a network with memory: a pool of clips, each played a few looks at a time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from radarlib.training.clips import HEAD_COUNTS, random_clip
 
 SLOTS = len(HEAD_COUNTS) - 1
 ABSENT = -100.0  # the row of a person who is not there
-CLIP_LOOKS = (30, 300)  # log-uniform
+CLIP_LOOKS = (20, 260)  # log-uniform
 JITTER_S = 0.006  # the most deviation of a clip's timestamps
 
 
@@ -106,13 +106,14 @@ class ClipPool:
         blocks = [slice(start, start + looks) for start in range(0, frames, looks)]
         maps = np.concatenate([maker(recording.frames[block], dt_s[block]) for block in blocks])
         state = np.zeros((2, rows // 2, COLUMNS // 2, self._width), np.float32)
-        return Clip(maps, sensor_hints(sensor, rows), dt_s, targets(recording), state)
+        plays = 0 if sensor.has_azimuth else self._config.replays - 1  # its mirror image is itself
+        return Clip(maps, sensor_hints(sensor, rows), dt_s, targets(recording), state, plays=plays)
 
     def draw(self) -> tuple[list[Clip], Batch]:
         config, chosen, parts = self._config, [], []
         for index in self._rng.choice(self._size, config.clips, replace=False):
-            if index not in self._clips:  # the first clips do not all end at once
-                self._clips[index] = replace(self._new(), plays=index % config.replays)
+            if index not in self._clips:
+                self._clips[index] = self._new()
             if self._clips[index].look == len(self._clips[index].maps):
                 self._clips[index].rewind()
             if self._clips[index].plays >= config.replays:

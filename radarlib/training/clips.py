@@ -9,27 +9,28 @@ from radarlib.core.recording import Recording
 from radarlib.core.sensor import Sensor
 from radarlib.detection.neural.maps import CELL_M, ROWS
 from radarlib.simulate import bodies
-from radarlib.simulate.clutter import amplitude, log_uniform
+from radarlib.simulate.clutter import amplitude, log_uniform, plant
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.echoes import Scene
-from radarlib.simulate.rooms import Room, random_room, random_spots, walkable, with_disturbance
+from radarlib.simulate.rooms import (
+    DISTURBANCES,
+    Room,
+    random_reverberations,
+    random_room,
+    random_spots,
+    walkable,
+    with_disturbance,
+    with_strong_reflector,
+)
 from radarlib.simulate.routes import STEP_S, Route, random_routes, step_times_s
 from radarlib.simulate.scene import SimulatedFrames, record
 
 FIRST_ROOM_SEED = 1000  # the data set's rooms have lower ones
 CALIBRATED_SHARE = 0.3  # of clips keep the simulator's rooms and bodies as they are
-HEAD_COUNTS = (
-    0.13,
-    0.3,
-    0.18,
-    0.14,
-    0.13,
-    0.08,
-    0.02,
-    0.01,
-    0.005,
-    0.005,
-)  # of 0, 1, ... people
+# The chance of 0, 1, ... people. One antenna cannot tell a crowd from one person's echoes.
+HEAD_COUNTS = (0.12, 0.33, 0.17, 0.13, 0.14, 0.08, 0.015, 0.007, 0.004, 0.004)
+ONE_ANTENNA_HEAD_COUNTS = (0.22, 0.6, 0.14, 0.04)
+ECHOING_SHARES = (0.3, 0.5, 0.25, 0.1)  # of clips with 0, 1, 2 and more people
 
 
 def random_sensor(reach_m: float, rng: np.random.Generator) -> Sensor:
@@ -53,7 +54,7 @@ def random_sensor(reach_m: float, rng: np.random.Generator) -> Sensor:
             chirp_period_s=max(period_s, samples / rate_hz + 1e-5),
             frame_period_s=rng.choice([0.1, rng.uniform(0.07, 0.11), rng.uniform(0.07, 0.2)]),
             if_gain_db=rng.triangular(18, 50, 61),
-            rx_antennas=(1, 3) if rng.uniform() < 0.8 else (3,),
+            rx_antennas=(1, 3) if rng.uniform() < 0.58 else (3,),
             hp_cutoff_hz=rng.choice([20e3, 45e3, 80e3, 80e3]),
             aaf_cutoff_hz=rng.choice([500e3, rng.uniform(400e3, 900e3)]),
         )
@@ -94,7 +95,7 @@ def random_physics(base: SimulatorConfig, rng: np.random.Generator) -> Simulator
         "person_db": (-3, 3),
         "phase_noise_rad": exactly(0.0005, 0.03),
         "antenna_gain_db": 1.0,
-        "beam_exponent": (0.3, 3.2),
+        "beam_exponent": (0.3, 2.7),
         "near_field_m": (0.15, 0.85),
         "field_of_view_deg": rng.uniform(55, 76),
         "sensor_height_m": either((0.7, 2.0), (1.05, 1.05), 0.3),
@@ -118,7 +119,7 @@ def random_physics(base: SimulatorConfig, rng: np.random.Generator) -> Simulator
         "plant_chance": 0.45,
         "plant_db": either((-24, -4), (-45, -24), 0.2),
         "plant_sway_m": either(exactly(0.0005, 0.005), exactly(0.005, 0.02), 0.15),
-        "leaves_chance": 0.25,
+        "leaves_chance": 0.35,
         "leaves_db": (-18, 11),
         "torso_parts": (1, 6),
         "limb_parts": (1, rng.choice([1, 2])),
@@ -202,14 +203,32 @@ def _vary_bodies(scene: Scene, rng: np.random.Generator) -> Scene:
 
 
 def _vary_room(room: Room, config: SimulatorConfig, rng: np.random.Generator) -> Room:
-    """People may come nearer, walls may be silent, and something faint may stir at the sensor."""
+    """People may come nearer, walls may be silent, and faint things may stir anywhere."""
     upright = tuple(wall for wall in room.walls if wall.normal[2] == 0)
     walls = [(), upright, room.walls][rng.choice(3, p=[0.12, 0.48, 0.4])]
     near_m = room.near_m * rng.uniform(0.65, 1)
     room = room.model_copy(update={"near_m": near_m, "walls": walls})
-    if rng.uniform() < 0.08:
-        faint = _changed(config, {"plant_db": (-50, -25), "plant_sway_m": (0.0005, 0.02)})
-        room = with_disturbance(room, "plant", rng.uniform((-0.4, 0.2), (0.4, 1)), faint, rng)
+    faint, furniture = _changed(config, {"plant_sway_m": (0.0003, 0.012)}), room.furniture
+    for _ in range(rng.choice([0, 0, 1, 2, 4])):
+        range_m, side = log_uniform(0.3, room.far_m + 1, rng), rng.uniform(-1, 1)
+        counts = config.person_counts * amplitude(rng.uniform(-32, -14)) * min(range_m / 2, 1) ** 2
+        furniture += plant(range_m * np.r_[np.sin(side), np.cos(side), 0], counts, faint, rng)
+    room = room.model_copy(update={"furniture": furniture})
+    return room
+
+
+def _echoing(
+    room: Room, routes: list[Route], config: SimulatorConfig, rng: np.random.Generator
+) -> Room:
+    """Strong reverberation, and strong reflectors in the shadows of the first route."""
+    loud = {"reverberations": (4, 12), "reverberation_db": (-16, 3), "bounce": (0.2, 0.95)}
+    config = _changed(config, loud | {"strong_db": (9, 19)})
+    if rng.uniform() < 0.7:
+        room = room.model_copy(update={"detours": random_reverberations(room, config, rng)})
+    for _ in range(rng.integers(1, 4)):
+        place_m = rng.choice(routes[0].steps)[:2] if routes else random_spots(room, 1, rng)[0]
+        behind_m = place_m * (1 + rng.uniform(0.4, 3) / np.hypot(*place_m))
+        room = with_strong_reflector(room, np.r_[behind_m + rng.normal(0, 0.15, 2), 0], config, rng)
     return room
 
 
@@ -225,7 +244,7 @@ def random_clip(
 ) -> Recording:
     """A recording in which people stay within the larger or the smaller grid of the maps."""
     near_m, far_m = CELL_M * np.array(ROWS)
-    reach_m = rng.triangular(3, 6, far_m) if far else min(rng.triangular(1, 5.2, 6.5), near_m)
+    reach_m = rng.triangular(3, 5, far_m) if far else min(rng.triangular(1, 5.2, 6.5), near_m)
     sensor = random_sensor(max(reach_m, far * near_m), rng)
     calibrated = rng.uniform() < CALIBRATED_SHARE
     config = base if calibrated else random_physics(base, rng)
@@ -236,8 +255,14 @@ def random_clip(
         room = room.model_copy(update={"far_m": min(room.far_m, log_uniform(0.8, 3, rng))})
     time_s = _frame_times(sensor, frames, rng)
     duration_s = time_s[-1] + sensor.frame_period_s
-    people = min(int(rng.choice(len(HEAD_COUNTS), p=HEAD_COUNTS)), int(1.7 * room.far_m))
+    chances = HEAD_COUNTS if sensor.has_azimuth else ONE_ANTENNA_HEAD_COUNTS
+    people = min(int(rng.choice(len(chances), p=chances)), int(1.7 * room.far_m))
     routes = _routes(room, people, duration_s, config, rng)
+    if rng.uniform() < ECHOING_SHARES[min(people, 3)]:
+        room = _echoing(room, routes, config, rng)
+    if not routes:  # an empty room teaches nothing unless something moves
+        kind = rng.choice([*DISTURBANCES, "leaves"])
+        room = with_disturbance(room, kind, random_spots(room, 1, rng)[0], config, rng)
     if routes and rng.uniform() < 0.3:
         room, routes[0] = _disturbed_nearby(room, routes[0], duration_s, config, rng)
     recording = record(sensor, room, routes, time_s, int(rng.integers(2**62)), config)
