@@ -1,4 +1,4 @@
-"""Tracks people in raw frames as they arrive. The command line uses the same Tracker.
+"""Tracks people in raw frames or point clouds as they arrive. The command line does the same.
 
 tracker = Tracker("config.json")
 for frame in frames:
@@ -8,7 +8,7 @@ for frame in frames:
 
 import math
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,15 +17,18 @@ from radarlib.agents.ood import ood_score
 from radarlib.agents.policy import Policy
 from radarlib.base import Array, InputError
 from radarlib.core.blas import one_blas_thread
+from radarlib.core.clouds import Clouds, CloudSensor
 from radarlib.core.detections import Detections
 from radarlib.core.mounting import Mounting, installed
 from radarlib.core.sensor import Sensor
 from radarlib.dsp.smoothing import running_mean
 from radarlib.files.frames import to_codes
 from radarlib.files.settings import read_sensor
-from radarlib.model import Model, load_model
+from radarlib.files.ti_config import read_config
+from radarlib.model import Model, default_name, load_model
+from radarlib.sources.clouds import CloudIngest, as_cloud
 from radarlib.sources.health import STATES
-from radarlib.sources.ingest import Ingest
+from radarlib.sources.ingest import Ingest, Ingested
 from radarlib.tracking.reliability import Reliability
 from radarlib.tracking.tracker import Tracked
 
@@ -102,14 +105,15 @@ def _array(values: ArrayLike) -> Array:
 class Tracker:
     """Follows the people in front of one sensor.
 
-    `sensor` is a Sensor or the path of its config.json. `tracker` is a shipped tracker's name or a
-    tracker's file; the default is the best shipped one. `orientation` and `phase_offset_deg`
-    override the sensor's. See Mounting for `mirror` and `angle_offset_deg`.
+    `sensor` is a Sensor or the path of its config.json; or, for point clouds, a CloudSensor or the
+    path of a TI board's .cfg. `tracker` is a shipped tracker's name or a tracker's file; the
+    default is the best shipped one for such a sensor. `orientation` and `phase_offset_deg` override
+    a Sensor's. See Mounting for `mirror` and `angle_offset_deg`.
     """
 
     def __init__(
         self,
-        sensor: Sensor | str | Path,
+        sensor: Sensor | CloudSensor | str | Path,
         tracker: Model | str | Path | None = None,
         *,
         orientation: str | None = None,
@@ -117,25 +121,36 @@ class Tracker:
         angle_offset_deg: float = 0.0,
         phase_offset_deg: float | None = None,
     ) -> None:
-        sensor = sensor if isinstance(sensor, Sensor) else read_sensor(Path(sensor))
-        self.sensor = installed(sensor, orientation, phase_offset_deg)
+        if not isinstance(sensor, Sensor | CloudSensor):
+            path = Path(sensor)
+            sensor = read_config(path) if path.suffix.lower() == ".cfg" else read_sensor(path)
+        if isinstance(sensor, Sensor):
+            sensor = installed(sensor, orientation, phase_offset_deg)
+        elif orientation is not None or phase_offset_deg is not None:
+            raise InputError("an orientation or a phase offset is for raw frames, not for points")
+        self.sensor = sensor
+        if tracker is None:
+            tracker = default_name(clouds=isinstance(sensor, CloudSensor))
         self.model = tracker if isinstance(tracker, Model) else load_model(tracker)
         self.mounting = Mounting(mirror, angle_offset_deg)
         try:  # a trial frame loads the compiled code, so that the first real frame is not late
             self.reset()
-            self.update(np.zeros(self.sensor.frame_shape, np.uint16))
+            self.update(np.zeros(sensor.frame_shape if isinstance(sensor, Sensor) else 0, "u2"))
         except InputError:
             raise
         except (LookupError, TypeError, ValueError, ArithmeticError, MemoryError) as error:
-            raise InputError(
-                f"the tracker's arrays do not fit its description ({error!r:.80})"
-            ) from error
+            what = "point clouds" if isinstance(sensor, CloudSensor) else "its description"
+            raise InputError(f"the tracker's arrays do not fit {what} ({error!r:.80})") from error
         self.reset()
 
     def reset(self) -> None:
         """Forget everything: the next frame is frame 0."""
         described, period_s = self.model.description, np.r_[self.sensor.frame_period_s]
-        self._ingest = Ingest(self.sensor, self.model.detector(self.sensor))
+        self._ingest = (
+            Ingest(self.sensor, self.model.detector(self.sensor))
+            if isinstance(self.sensor, Sensor)
+            else CloudIngest(self.sensor, self.model.cloud_detector(self.sensor))
+        )
         self._controller = self.model.controller(period_s)
         self._reliability = None
         if described.reliability is not None:
@@ -145,6 +160,9 @@ class Tracker:
     @property
     def warnings(self) -> list[str]:
         """What limits the results so far, a line each."""
+        if isinstance(self._ingest, CloudIngest):
+            return self._ingest.warnings()
+        assert isinstance(self.sensor, Sensor)
         if self.sensor.has_azimuth:
             return self._ingest.health.warnings()
         range_only = (
@@ -157,12 +175,13 @@ class Tracker:
         return [range_only, *self._ingest.health.warnings()]
 
     def update(self, frame: ArrayLike, time_s: float | None = None) -> Result:
-        """Track one frame (rx, chirp, sample) of ADC codes or of the SDK's floats.
+        """Track one frame (rx, chirp, sample) of ADC codes or of the SDK's floats, or one cloud.
 
+        A cloud has a row for each point: x_m, y_m, and optionally z_m, speed_mps and snr_db.
         `time_s` is on any clock; without it, frames are one frame period apart.
         A frame that raises InputError changes nothing.
         """
-        block = self.process(_array(frame)[None], None if time_s is None else [time_s])
+        block = self.process([frame], None if time_s is None else [time_s])
         number, since_first_s, _, *extras, health = block.frames[0].item()
         score, crowded, error_m = (None if math.isnan(value) else value for value in extras)
         tracks = [Track(*row) for row in block.tracks.tolist()]
@@ -171,13 +190,12 @@ class Tracker:
         result.health = health
         return result
 
-    def process(self, frames: ArrayLike, time_s: ArrayLike | None = None) -> Block:
-        """Like `update` on each of `frames` (frame, rx, chirp, sample), but much faster."""
-        codes = self._codes(_array(frames))
-        rows = np.empty(len(codes), FRAME_ROW)
+    def process(self, frames: Any, time_s: ArrayLike | None = None) -> Block:
+        """Like `update` on each of `frames`, but much faster. They may also be Clouds."""
         with one_blas_thread():
-            ingested = self._ingest(codes, None if time_s is None else _array(time_s))
-            tracked = self._controller.track(ingested.detections, np.array([0, len(codes)]))
+            ingested = self._ingested(frames, None if time_s is None else _array(time_s))
+            rows = np.empty(len(ingested.frame), FRAME_ROW)
+            tracked = self._controller.track(ingested.detections, np.array([0, len(rows)]))
             estimates = self._estimates(ingested.detections, tracked)
         if not (np.hypot(tracked.reports["x_m"], tracked.reports["y_m"]) < MAX_RANGE_M).all():
             raise InputError(f"the tracker's weights are unusable: a track is past {MAX_RANGE_M} m")
@@ -186,7 +204,15 @@ class Tracker:
             rows[name] = column
         return Block(self._track_rows(tracked.reports, rows), rows, tracked.reports)
 
+    def _ingested(self, frames: Any, clock_s: Array | None) -> Ingested:
+        if isinstance(self._ingest, Ingest):
+            return self._ingest(self._codes(_array(frames)), clock_s)
+        if not isinstance(frames, Clouds):
+            frames = Clouds.of([as_cloud(_array(frame)) for frame in frames])
+        return self._ingest(frames, clock_s)
+
     def _codes(self, frames: Array) -> Array:
+        assert isinstance(self.sensor, Sensor)
         shape = self.sensor.frame_shape
         if frames.shape[1:] not in (shape, (1, *shape)):
             raise InputError(

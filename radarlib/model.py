@@ -13,9 +13,13 @@ from pydantic import ValidationError, model_validator
 from radarlib.agents.ood import Flag
 from radarlib.agents.policy import Policy, PolicyConfig
 from radarlib.base import Array, Config, InputError, explain
+from radarlib.core.clouds import CloudDetector, CloudSensor
 from radarlib.core.detections import Detector
 from radarlib.core.sensor import Sensor
 from radarlib.detection.capon import CaponDetector
+from radarlib.detection.clouds.config import GroupConfig
+from radarlib.detection.clouds.detector import GroupDetector
+from radarlib.detection.clouds.neighbours import score_by_neighbours
 from radarlib.detection.neural import format_1
 from radarlib.detection.neural.config import DetectorConfig
 from radarlib.detection.neural.detector import NeuralDetector
@@ -28,16 +32,18 @@ from radarlib.tracking.tracker import FixedSettings, Tracked
 
 FORMAT = 2
 SHIPPED = Path(__file__).parent / "models"
+SHIPPED_FOR_CLOUDS = SHIPPED / "clouds"
 MAX_BYTES = 2**28  # of a tracker's arrays, unpacked
 MAX_WEIGHT = 1e4  # trained ones are far smaller
 
 
 class Description(Config):
-    """A detector (`images` or `detector`), the tracker's settings, and optional estimators."""
+    """A detector (`images`, `detector` or `groups`), the tracker's settings, and estimators."""
 
     format: int = FORMAT
     images: ImageConfig | None = None
     detector: DetectorConfig | None = None
+    groups: GroupConfig | None = None
     settings: Settings
     ranges: Ranges | None = None  # the settings that tuning may change
     policy: PolicyConfig | None = None
@@ -47,8 +53,8 @@ class Description(Config):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if (self.images is None) == (self.detector is None):
-            raise ValueError("a tracker has either images or a detector")
+        if [self.images, self.detector, self.groups].count(None) != 2:
+            raise ValueError("a tracker has either images or a detector, or else groups")
         if self.flag and not self.policy:
             raise ValueError("a flag needs a policy")
         if self.reliability and not self.detector:
@@ -74,6 +80,8 @@ class Model:
 
     def detector(self, sensor: Sensor) -> Detector:
         """A new detector for one recording."""
+        if self.description.groups:
+            raise InputError(f"the tracker is for point clouds; for raw frames {_advice(False)}")
         if sensor.chirps < 2:
             raise InputError(
                 "num_chirps_per_frame is 1, but one chirp a frame cannot be tracked: "
@@ -83,6 +91,14 @@ class Model:
             return NeuralDetector(sensor, self.description.detector, self.arrays)
         assert self.description.images
         return CaponDetector(sensor, self.description.images)
+
+    def cloud_detector(self, sensor: CloudSensor) -> CloudDetector:
+        """Likewise for point clouds. In place of the paper's images, points are scored plainly."""
+        if self.description.detector:
+            raise InputError(f"the tracker is for raw frames; for point clouds {_advice(True)}")
+        if self.description.groups:
+            return GroupDetector(sensor, self.description.groups)
+        return score_by_neighbours
 
     def changed(self, **changes: Any) -> "Model":
         return Model(Description(**dict(self.description) | changes), self.arrays)
@@ -118,22 +134,33 @@ class Model:
             np.savez_compressed(file, allow_pickle=False, **self.packed())
 
 
-def shipped_names() -> list[str]:
-    return sorted(path.stem for path in SHIPPED.glob("*.npz"))
+def shipped_names(clouds: bool = False) -> list[str]:
+    """The trackers that were made for raw frames, or else those for point clouds."""
+    return sorted(path.stem for path in (SHIPPED_FOR_CLOUDS if clouds else SHIPPED).glob("*.npz"))
 
 
-def default_name() -> str:
-    """The shipped tracker that did best on the validation rooms."""
-    rewards = {name: load_model(name).description.validation_reward for name in shipped_names()}
+def shipped_paths() -> dict[str, Path]:
+    """Every shipped tracker, by name."""
+    return {path.stem: path for path in sorted(SHIPPED.rglob("*.npz"), key=lambda path: path.stem)}
+
+
+def default_name(clouds: bool = False) -> str:
+    """The shipped tracker for this kind of frames that did best on validation data."""
+    names = shipped_names(clouds)
+    rewards = {name: load_model(name).description.validation_reward for name in names}
     return max(rewards, key=lambda name: -np.inf if (r := rewards[name]) is None else r)
 
 
+def _advice(clouds: bool) -> str:
+    return f"use {default_name(clouds)}, which is the default"
+
+
 def load_model(tracker: str | Path | None = None) -> Model:
-    """A shipped tracker by name, a tracker's file, or the default."""
-    tracker = default_name() if tracker is None else tracker
-    path = SHIPPED / f"{tracker}.npz" if tracker in shipped_names() else Path(tracker)
+    """A shipped tracker by name, a tracker's file, or the default for raw frames."""
+    tracker, shipped = default_name() if tracker is None else tracker, shipped_paths()
+    path = shipped.get(tracker, Path(tracker)) if isinstance(tracker, str) else tracker
     if not path.is_file():
-        raise InputError(f"{tracker}: neither a file nor one of {', '.join(shipped_names())}")
+        raise InputError(f"{tracker}: neither a file nor one of {', '.join(shipped)}")
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-TRACKER_HELP = "textbook, tuned, meta-rl, learned, or a tracker's file"
+TRACKER_HELP = "textbook, tuned, meta-rl, learned, points (for point clouds), or a tracker's file"
 
 
 class Parser(argparse.ArgumentParser):
@@ -36,7 +36,7 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
 
 
 def build_parser() -> Parser:
-    parser = Parser(prog="radarlib", description="Track people with a BGT60TR13C 60 GHz radar.")
+    parser = Parser(prog="radarlib", description="Track people with Infineon's or TI's radars.")
     parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -44,13 +44,22 @@ def build_parser() -> Parser:
         return commands.add_parser(name, help=summary, description=summary).add_argument
 
     def add_recordings(add: Callable[..., object]) -> None:
-        add("recordings", nargs="+", type=Path, metavar="RECORDING", help="a recording's folder")
+        kinds = "a recording's folder, or a file of points: a TI capture, its JSON, or a table"
+        add("recordings", nargs="+", type=Path, metavar="RECORDING", help=kinds)
+        config_help = "a TI board's .cfg; default for a capture: the only one beside it"
+        add("--config", type=Path, metavar="FILE", help=config_help)
+        period_help = "of a TI capture; default: as in the .cfg"
+        add("--frame-period", type=float, metavar="SECONDS", help=period_help)
         add("--orientation", choices=["landscape", "portrait"], help="default: as in config.json")
         add("--mirror", action="store_true", help="swap left and right")
         offset_help = "add this to every azimuth, after --mirror"
         add("--angle-offset", type=float, default=0.0, metavar="DEGREES", help=offset_help)
         phase_help = "the phase by which the pair's first antenna leads for a target straight ahead"
         add("--phase-offset", type=float, metavar="DEGREES", help=phase_help)
+
+    def add_labels(add: Callable[..., object]) -> None:
+        where = "once for each recording, in order; default: labels.csv, or NAME.labels.csv"
+        add("--labels", action="append", type=Path, metavar="FILE", help=where)
 
     seed = whole_number(0, 2**32 - 1)
     add = command("simulate", "write a simulated recording, with labels.csv")
@@ -67,10 +76,11 @@ def build_parser() -> Parser:
     add("--animate", action="store_true", help="also write an animation, tracks.gif")
     add_recordings(add)
 
-    add = command("evaluate", "score trackers against the labels.csv of recordings")
-    several = f"{TRACKER_HELP}; may be repeated; default: all shipped ones"
+    add = command("evaluate", "score trackers against the positions or head counts of recordings")
+    several = f"{TRACKER_HELP}; may be repeated; default: all shipped ones of the kind"
     add("--tracker", action="append", metavar="NAME", help=several)
     add("--out", type=Path, metavar="FILE", help="also write the scores as CSV")
+    add_labels(add)
     add_recordings(add)
 
     add = command("tune", "fit a tracker's parameters to labelled recordings")
@@ -81,6 +91,7 @@ def build_parser() -> Parser:
     add("--objective", choices=["reward", "gospa"], default="reward", help="default: %(default)s")
     add("--generations", type=whole_number(1, 10**4), default=40, help="default: %(default)s")
     add("--seed", type=seed, default=0, help="of the search; default: %(default)s")
+    add_labels(add)
     add_recordings(add)
     return parser
 

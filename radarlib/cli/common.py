@@ -4,12 +4,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TextIO
+from typing import Any, TextIO
 
 from numba.core import event
 from tqdm import tqdm
 
 from radarlib.base import Array, InputError
+from radarlib.core.clouds import CloudRecording
 from radarlib.core.recording import Frames, Recording
 from radarlib.core.sensor import Sensor
 
@@ -81,9 +82,20 @@ class _CountedFrames:
         return block
 
 
+def _bar(label: str, total: int | None) -> tqdm:
+    return tqdm(total=total, desc=label, unit="frame", disable=None, delay=1, leave=False)
+
+
 @contextmanager
 def with_progress(recording: Recording, label: str) -> Iterator[Recording]:
     """The same recording. On a terminal, a bar shows how much of it has been read."""
-    total = len(recording.frames)
-    with tqdm(total=total, desc=label, unit="frame", disable=None, delay=1, leave=False) as bar:
+    with _bar(label, len(recording.frames)) as bar:
         yield replace(recording, frames=_CountedFrames(recording.frames, bar))
+
+
+def shown_blocks(recording: Recording | CloudRecording, label: str) -> Iterator[tuple[Any, Array]]:
+    """The recording's blocks, with such a bar."""
+    with _bar(label, len(recording.frames) if isinstance(recording, Recording) else None) as bar:
+        for frames, time_s in recording.blocks():
+            yield frames, time_s
+            bar.update(len(time_s))

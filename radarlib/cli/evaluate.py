@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from radarlib.base import Array, InputError
-from radarlib.cli.common import Failures, say, warn, with_progress
-from radarlib.cli.inputs import Source, open_model
+from radarlib.cli.common import Failures, say, shown_blocks, warn
+from radarlib.cli.inputs import Source, label_tables, open_model
 from radarlib.core.detections import offsets
 from radarlib.evaluation.metrics import score_frames, summarise
 from radarlib.evaluation.sequences import truth_of
@@ -26,7 +26,7 @@ COLUMNS = ("recording", "tracker", *METRICS)
 def run(options: Namespace, failures: Failures) -> None:
     if options.out:
         check_replaceable(options.out)
-    models = {name: open_model(name) for name in options.tracker or shipped_names()}
+    models = {name: open_model(name) for name in options.tracker or []}
     with reserved(options.out.resolve()) if options.out else nullcontext() as out:
         rows = score_all(models, options, failures)
         if rows:
@@ -38,11 +38,13 @@ def run(options: Namespace, failures: Failures) -> None:
 
 
 def score_all(models: Mapping[str, Model], options: Namespace, failures: Failures) -> list[Any]:
-    """The rows for each recording, and for all together."""
-    scored = {}
-    for path in options.recordings:
+    """The rows for each recording, and for all together; by default, of shipped trackers."""
+    scored, paths = {}, options.recordings
+    for path, labels in zip(paths, label_tables(paths, options), strict=True):
         with failures.caught():
-            scored[str(path)] = score(Source.open(path, options, labelled=True), models)
+            source = Source.open(path, options).labelled(labels)
+            chosen = models or {name: open_model(name) for name in shipped_names(source.has_clouds)}
+            scored[str(path)] = score(source, chosen)
     if len(scored) > 1:
         scored["(all)"] = pooled(list(scored.values()))
     return [row for name, scores in scored.items() for row in table(name, scores)]
@@ -53,13 +55,12 @@ def score(source: Source, models: Mapping[str, Model]) -> dict[str, Array]:
     trackers = {name: source.tracker(model) for name, model in models.items()}
     reports: dict[str, list[Array]] = {name: [] for name in models}
     counts: dict[str, list[Array]] = {name: [] for name in models}
-    with with_progress(source.recording, source.name) as recording:
-        for codes, time_s in recording.blocks():
-            for name, tracker in trackers.items():
-                block = tracker.process(codes, time_s)
-                reports[name].append(block.reports)
-                counts[name].append(block.frames["count"])
-    for warning in next(iter(trackers.values())).warnings:
+    for frames, time_s in shown_blocks(source.recording, source.name):
+        for name, tracker in trackers.items():
+            block = tracker.process(frames, time_s)
+            reports[name].append(block.reports)
+            counts[name].append(block.frames["count"])
+    for warning in source.warnings(next(iter(trackers.values()))):
         warn(f"{source.path}: {warning}")
     truth = truth_of(source.recording)
     starts, join = offsets([len(truth)]), np.concatenate
@@ -70,12 +71,17 @@ def score(source: Source, models: Mapping[str, Model]) -> dict[str, Array]:
 
 
 def pooled(scored: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
-    return {name: np.concatenate([scores[name] for scores in scored]) for name in scored[0]}
+    """Each tracker's scores in all the recordings that it has tracked."""
+    names = dict.fromkeys(name for scores in scored for name in scores)
+    return {name: np.concatenate([own[name] for own in scored if name in own]) for name in names}
 
 
 def table(recording: str, scores: Mapping[str, Array]) -> list[list[Any]]:
     """A row of COLUMNS for each tracker."""
     summaries = {name: summarise(frames) for name, frames in scores.items()}
+    for name, frames in scores.items():
+        if not frames["located"].any():  # head counts cannot show a switch
+            summaries[name]["id_switches"] = math.nan
     return [[recording, name, *map(found.get, METRICS)] for name, found in summaries.items()]
 
 

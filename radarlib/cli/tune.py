@@ -8,11 +8,14 @@ from pathlib import Path
 from radarlib.base import InputError
 from radarlib.cli.common import Failures, say, warn, with_progress
 from radarlib.cli.evaluate import pooled, score, show, table
-from radarlib.cli.inputs import Source, open_model
+from radarlib.cli.inputs import Source, label_tables, open_model
+from radarlib.core.clouds import CloudRecording
+from radarlib.evaluation.clouds import cloud_sequences
 from radarlib.evaluation.metrics import summarise
 from radarlib.evaluation.sequences import Sequences
 from radarlib.files.disk import reserved, whole_file
-from radarlib.model import SHIPPED, Model, default_name, load_model, shipped_names
+from radarlib.files.folder import is_cloud_file
+from radarlib.model import SHIPPED, Model, default_name, load_model, shipped_paths
 from radarlib.tracking.settings import ActionSpace, Settings
 from radarlib.training.tuning import Objective, TuningConfig, tune
 
@@ -22,7 +25,7 @@ OBJECTIVES = {"reward": Objective(), "gospa": Objective(reward=0, gospa=1)}
 
 
 def run(options: Namespace, failures: Failures) -> None:
-    name = options.tracker or default_name()
+    name = options.tracker or default_name(is_cloud_file(options.recordings[0]))
     start = open_model(name)
     described = start.description
     if described.ranges is None:
@@ -53,7 +56,7 @@ def run(options: Namespace, failures: Failures) -> None:
     elif gain == 0:
         say(f"The held-out {column} is unchanged, so {out} is no better than {name}")
     else:
-        here = "./" if str(out) in shipped_names() else ""
+        here = "./" if str(out) in shipped_paths() else ""
         say(f"Use it with: radarlib track --tracker {shlex.quote(f'{here}{out}')}")
 
 
@@ -74,12 +77,15 @@ def fit(sequences: Sequences, space: ActionSpace, options: Namespace) -> Setting
 def split(options: Namespace, model: Model) -> tuple[Sequence[Source], Sequence[Source]]:
     """The recordings to fit, and those held out. A bad one stops the command before any work."""
     paths = [*options.recordings, *(options.held_out or [])]
-    sources = [Source.open(path, options, labelled=True) for path in paths]
+    tables = zip(paths, label_tables(paths, options), strict=True)
+    sources = [Source.open(path, options).labelled(labels) for path, labels in tables]
     if len(sources) < 2:
         raise InputError(f"{paths[0]}: tuning needs two or more recordings, since one is held out")
     devices = [source.device.resolve() for source in sources]
     for source, device in zip(sources, devices, strict=True):
         source.tracker(model)
+        if options.objective == "gospa" and source.recording.labels is None:
+            raise InputError(f"{source.path}: has head counts only, and GOSPA needs positions")
         if devices.count(device) > 1:
             raise InputError(f"{source.path}: this recording is named twice")
     held = len(options.held_out) if options.held_out else max(1, len(sources) // 3)
@@ -87,6 +93,8 @@ def split(options: Namespace, model: Model) -> tuple[Sequence[Source], Sequence[
 
 
 def detect(source: Source, model: Model) -> Sequences:
+    if isinstance(source.recording, CloudRecording):
+        return cloud_sequences(source.recording, model.cloud_detector(source.recording.sensor))
     with with_progress(source.recording, source.name) as recording:
         return Sequences.of(recording, model.detector(recording.sensor))
 
@@ -95,7 +103,7 @@ def check_replaceable(path: Path, start: Path) -> None:
     """Only an earlier result is overwritten."""
     if not path.exists():
         return
-    if path.resolve().parent == SHIPPED.resolve() or (start.exists() and path.samefile(start)):
+    if SHIPPED.resolve() in path.resolve().parents or (start.exists() and path.samefile(start)):
         raise InputError(f"{path}: is a tracker to start from, so it is not overwritten")
     try:
         load_model(path)

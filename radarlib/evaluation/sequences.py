@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from radarlib.base import Array, InputError
+from radarlib.core.clouds import CloudRecording
 from radarlib.core.detections import Detections, Detector, join, offsets
 from radarlib.core.recording import UNLABELLED, Recording
 from radarlib.evaluation.metrics import NO_POSITIONS, score_frames
@@ -16,7 +17,7 @@ from radarlib.tracking.settings import Settings
 from radarlib.tracking.tracker import FixedSettings, Tracked
 
 
-def truth_of(recording: Recording) -> Array:
+def truth_of(recording: Recording | CloudRecording) -> Array:
     """The labels as `metrics.score_frames` takes them.
 
     Without an antenna pair, people are put straight ahead, as their tracks are.

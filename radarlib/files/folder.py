@@ -9,11 +9,17 @@ from radarlib.base import InputError
 from radarlib.core.recording import Recording
 from radarlib.files.disk import errors_named, whole_folder
 from radarlib.files.frames import FrameFile, read_header, write_frames
+from radarlib.files.labels import with_labels
 from radarlib.files.settings import read_sensor, write_sensor
-from radarlib.files.tables import read_labels, read_times, write_labels
+from radarlib.files.tables import read_times, write_labels
 
 DEVICE = "RadarIfxAvian_00"
 FRAMES, SETTINGS, TIMES, LABELS = "radar.npy", "config.json", "radar_timestamp.csv", "labels.csv"
+
+
+def is_cloud_file(path: Path) -> bool:
+    """Any file but those of this layout is taken to hold point clouds."""
+    return path.is_file() and path.name not in (FRAMES, SETTINGS, TIMES)
 
 
 def find_device(path: Path) -> Path:
@@ -21,7 +27,7 @@ def find_device(path: Path) -> Path:
     path = Path(path)
     with errors_named(path):
         if not path.exists():
-            raise InputError("no such folder")
+            raise InputError("no such folder or file")
         if not path.is_dir():
             if path.name == FRAMES:
                 return path.parent
@@ -51,10 +57,15 @@ def read_recording(path: Path, *, labels: bool = True) -> Recording:
         time_s, start_s = read_times(device / TIMES, len(frames), sensor.frame_period_s)
     else:
         time_s, start_s = np.arange(len(frames)) * sensor.frame_period_s, None
+    recording, table = Recording(sensor, frames, time_s, start_time_s=start_s), find_labels(path)
+    return with_labels(recording, table) if labels and table.exists() else recording
+
+
+def find_labels(path: Path) -> Path:
+    """Where a recording's labels are, if it has any: beside radar.npy, or in the folder above."""
+    device = find_device(path)
     above = Path(path) if device.parent == Path(path) != device else device.resolve().parent
-    found = [folder / LABELS for folder in (device, above) if labels and (folder / LABELS).exists()]
-    positions, counts = read_labels(found[0], len(frames)) if found else (None, None)
-    return Recording(sensor, frames, time_s, positions, counts, start_s)
+    return device / LABELS if (device / LABELS).exists() else above / LABELS
 
 
 def check_vacant(path: Path) -> None:

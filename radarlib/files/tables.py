@@ -1,22 +1,18 @@
 """labels.csv and radar_timestamp.csv, as programs write them and as people save or type them."""
 
-import csv
 import itertools
 import math
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from radarlib.base import Array, InputError
 from radarlib.core.recording import UNLABELLED
 from radarlib.files.disk import errors_named
+from radarlib.files.text import BLANK, Table, number, open_text
 
 COLUMNS = ("frame", "person", "x_m", "y_m")
-SEPARATORS = ",;\t| "
-MAX_TITLE_LINES = 100
 MAX_POSITION_M = 1000
 MAX_USUAL_M = 50  # far past where this radar sees people
 MAX_LABEL_CELLS = 50_000_000  # frames times people
@@ -34,25 +30,20 @@ def read_labels(path: Path, frames: int) -> tuple[Array, Array | None]:
     """
     empty: list[int] = []
     people: dict[str, dict[int, tuple[float, float]]] = {}
-    with errors_named(path), _open(path) as file:
-        for line, (frame_text, person, x_text, y_text) in _label_rows(file):
-            if {x_text.lower(), y_text.lower()} <= {"", "nan", "na", "n/a"}:
+    with errors_named(path), open_text(path) as file:
+        for line, (frame_text, person, x_text, y_text) in Table(file, COLUMNS).rows(COLUMNS):
+            if {x_text.lower(), y_text.lower()} <= BLANK:
                 if (digits := re.fullmatch(r"(\d{1,12})([.,]0*)?", frame_text)) is not None:
                     empty.append(int(digits[1]))
                 continue  # nobody is there
-            frame = _number(frame_text, line, "frame")
-            if frame % 1 or not 0 <= frame < frames:
-                raise InputError(
-                    f"line {line}: frame is {frame_text!r:.40}, "
-                    f"but the recording has the frames 0 to {frames - 1}"
-                )
-            position = _number(x_text, line, "x_m"), _number(y_text, line, "y_m")
+            frame = frame_index(frame_text, line, frames)
+            position = number(x_text, line, "x_m"), number(y_text, line, "y_m")
             if math.hypot(*position) > MAX_POSITION_M:
                 raise InputError(f"line {line}: the position is past {MAX_POSITION_M} m")
             if not person:
                 raise InputError(f"line {line}: person is empty")
             path_m = people.setdefault(person.casefold().removesuffix(".0"), {})
-            if path_m.setdefault(int(frame), position) != position:
+            if path_m.setdefault(frame, position) != position:
                 raise InputError(f"line {line}: person {person!r:.40} is in this frame twice")
             if frames * len(people) > MAX_LABEL_CELLS:
                 raise InputError(f"frames times people is past the limit of {MAX_LABEL_CELLS:,}")
@@ -69,6 +60,17 @@ def read_labels(path: Path, frames: int) -> tuple[Array, Array | None]:
     return labels, np.where(labelled, present.sum(axis=1), UNLABELLED)
 
 
+def frame_index(text: str, line: int, frames: int) -> int:
+    """A label's frame, in a recording of so many `frames`."""
+    frame = number(text, line, "frame")
+    if frame % 1 or not 0 <= frame < frames:
+        raise InputError(
+            f"line {line}: frame is {text!r:.40}, "
+            f"but the recording has the frames 0 to {frames - 1}"
+        )
+    return int(frame)
+
+
 def write_labels(labels: Array, counts: Array | None, path: Path) -> None:
     """The inverse of `read_labels`. A keyframe with nobody in it gets a row without a position."""
     present = np.isfinite(labels).all(axis=-1)
@@ -80,10 +82,10 @@ def write_labels(labels: Array, counts: Array | None, path: Path) -> None:
 
 def read_times(path: Path, frames: int, frame_period_s: float) -> tuple[Array, float | None]:
     """From a column of seconds: the times since the first frame, and its Unix time if it is one."""
-    with errors_named(path), _open(path) as file:
+    with errors_named(path), open_text(path) as file:
         cells = ((line, text.strip().strip('",;\t ')) for line, text in enumerate(file, 1))
         below_title = itertools.dropwhile(lambda cell: not _is_number(cell[1]), cells)
-        numbers = (_number(text, line, "the time") for line, text in below_title if text)
+        numbers = (number(text, line, "the time") for line, text in below_title if text)
         time_s = np.fromiter(numbers, float)
         if len(time_s) != frames:
             raise InputError(
@@ -122,59 +124,5 @@ def never_falling(time_s: Array, first_frame: int = 0) -> Array:
     return steady_s
 
 
-def _open(path: Path) -> TextIO:
-    return Path(path).open(encoding="utf-8-sig", errors="surrogateescape")
-
-
-def _label_rows(file: TextIO) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line number and its cells, in the order of COLUMNS."""
-    try:
-        header_line, separator, names = _find_header(file)
-        columns = [names.index(name) for name in COLUMNS]
-        rows = csv.reader(map(_trim, file), delimiter=separator, skipinitialspace=True)
-        for row in rows:
-            line, cells = header_line + rows.line_num, [cell.strip() for cell in row]
-            if names[0] == "person" and len(cells) == len(names) and cells[0].startswith("#"):
-                raise InputError(f"line {line}: # may begin a comment or a name; remove it")
-            if not any(cells) or cells[0].startswith("#") or cells[0].lower() == names[0] != "":
-                continue  # an empty row, a comment, or the header again
-            if any(cells[len(names) :]):
-                raise InputError(f"line {line} has more cells than the header")
-            if len(cells) <= max(columns):
-                raise InputError(f"line {line} has fewer cells than the header")
-            yield line, [cells[column] for column in columns]
-    except csv.Error as error:
-        raise InputError(f"is not a table: {error}") from None
-
-
-def _find_header(file: TextIO) -> tuple[int, str, list[str]]:
-    """The first line that names all COLUMNS: its number, its separator and its names."""
-    for line, text in enumerate(itertools.islice(file, MAX_TITLE_LINES), 1):
-        for separator in SEPARATORS:
-            cells = next(csv.reader([_trim(text)], delimiter=separator, skipinitialspace=True))
-            names = [re.sub(r"\W+", "_", cell.lower()).strip("_") for cell in cells]
-            if set(COLUMNS) <= set(names):
-                if any(names.count(name) > 1 for name in COLUMNS):
-                    raise InputError(f"line {line}: the header names a column twice")
-                return line, separator, names
-    raise InputError(f"has no header with the columns {', '.join(COLUMNS)}, as UTF-8 text")
-
-
-def _trim(line: str) -> str:
-    """Drop the line's end, and the `# ` that numpy.savetxt puts before a header."""
-    return re.sub(r"(?i)^# *(?=frame\W+person)", "", line).strip(" \n")
-
-
 def _is_number(text: str) -> bool:
     return re.fullmatch(r"[-+]?\d[\d.,]*(e[-+]?\d+)?|nan", text, re.IGNORECASE) is not None
-
-
-def _number(text: str, line: int, name: str) -> float:
-    """A finite number, with a decimal point or comma."""
-    try:
-        number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise InputError(f"line {line}: {name} is {text!r:.40}, which is not a number")
-    return number

@@ -12,66 +12,18 @@ from matplotlib.colors import TABLEAU_COLORS, to_rgba_array
 from matplotlib.figure import Figure
 
 from radarlib.base import Array
-from radarlib.core.recording import Recording
-from radarlib.live import TRACK_ROW, Block
 from radarlib.viz.gif import save_gif
+from radarlib.viz.plot_data import MAX_COLUMNS, CloudPlotData, PlotData
 
-MAX_COLUMNS = 1000  # of the range-time image
-MAX_DRAWN_FRAMES = 5000  # longer recordings are thinned out
 MAX_PICTURES = 600  # of an animation; a longer one plays faster
 MIN_PICTURE_S = 0.1
 TRAIL_S = 2.0
 COLOURS = to_rgba_array([colour for name, colour in TABLEAU_COLORS.items() if name != "tab:gray"])
 
-
-class PlotData:
-    """A recording's range profiles and tracks, subsampled for plotting, block by block."""
-
-    def __init__(self, recording: Recording) -> None:
-        self.sensor, self.time_s = recording.sensor, recording.time_s
-        self._column_step = math.ceil(len(self.time_s) / MAX_COLUMNS)
-        self._track_step = math.ceil(len(self.time_s) / MAX_DRAWN_FRAMES)
-        self._powers: list[Array] = []
-        self._tracks = [np.empty(0, TRACK_ROW)]
-
-    def add(self, codes: Array, block: Block) -> None:
-        """`block` is the tracker's result for `codes` (frame, rx, chirp, sample)."""
-        shown = block.frames["frame"] % self._column_step == 0
-        chirps = codes[shown, self.sensor.azimuth_rows[-1]].astype(np.float32)
-        chirps -= chirps.mean(axis=1, keepdims=True)
-        chirps -= chirps.mean(axis=2, keepdims=True)
-        spectra = np.fft.rfft(chirps * np.hanning(chirps.shape[2]).astype(np.float32))
-        self._powers.append((np.abs(spectra) ** 2).mean(axis=1))
-        self._tracks.append(block.tracks[block.tracks["frame"] % self._track_step == 0])
-
-    @property
-    def tracks(self) -> Array:
-        return np.concatenate(self._tracks)
-
-    @property
-    def track_frames(self) -> Array:
-        """The frames whose tracks are kept."""
-        return np.arange(0, len(self.time_s), self._track_step)
-
-    @property
-    def column_time_s(self) -> Array:
-        return self.time_s[:: self._column_step]
-
-    @property
-    def motion_db(self) -> Array:
-        """(range bin, column): the power of whatever moves, over each bin's quiet level."""
-        power = np.concatenate(self._powers).T + 1e-3
-        quiet = np.quantile(power, 0.1, axis=1, keepdims=True)
-        return 10 * np.log10(power / np.minimum(quiet, 2 * np.median(quiet)))
-
-    @property
-    def reach_m(self) -> float:
-        """How far out the pictures go."""
-        farthest_m = self.tracks["range_m"].max(initial=0)
-        return max(min(self.sensor.max_range_m, 6.0), 1.1 * farthest_m)
+Shown = PlotData | CloudPlotData
 
 
-def overview(data: PlotData, title: str = "") -> Figure:
+def overview(data: Shown, title: str = "") -> Figure:
     """The view from above, if there are azimuths, beside range against time."""
     figure = Figure(figsize=(11, 4.4), dpi=90)
     figure.suptitle(title.encode(errors="replace").decode(), parse_math=False)
@@ -86,13 +38,13 @@ def overview(data: PlotData, title: str = "") -> Figure:
     return figure
 
 
-def save_overview(data: PlotData, title: str, path: Path) -> None:
+def save_overview(data: Shown, title: str, path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a title in another script
         overview(data, title).savefig(path, pil_kwargs={"compress_level": 3})
 
 
-def animate(data: PlotData, path: Path) -> None:
+def animate(data: Shown, path: Path) -> None:
     """A GIF of the tracks with their trails: from above, or without azimuths over time."""
     figure = Figure(figsize=(5.5, 4.4), dpi=80)
     axes = figure.add_axes((0.12, 0.12, 0.84, 0.8))
@@ -103,12 +55,12 @@ def animate(data: PlotData, path: Path) -> None:
         _draw_motion(axes, data)
         across, up = "time_s", "range_m"
     dots, clock = axes.scatter([], []), axes.text(0.02, 0.95, "", transform=axes.transAxes)
-    tracks, time_s = data.tracks, data.time_s[data.track_frames]
+    tracks, time_s = data.tracks, data.track_time_s
     period_s = max(time_s[-1] / max(len(time_s) - 1, 1), data.sensor.frame_period_s)
     step = max(math.ceil(len(time_s) / MAX_PICTURES), round(MIN_PICTURE_S / period_s))
 
     def update(frame: int) -> list[Artist]:
-        now_s = data.time_s[frame]
+        now_s = time_s[np.searchsorted(data.track_frames, frame)]
         trail = tracks[(now_s - TRAIL_S <= tracks["time_s"]) & (tracks["frame"] <= frame)]
         dots.set_offsets(np.column_stack([trail[across], trail[up]]))
         dots.set(color=_colour(trail["track_id"]), sizes=np.where(trail["frame"] == frame, 110, 6))
@@ -123,7 +75,7 @@ def _colour(track_id: Array) -> Array:
     return COLOURS[(track_id - 1) % len(COLOURS)]
 
 
-def _set_up_plan_view(axes: Axes, data: PlotData) -> None:
+def _set_up_plan_view(axes: Axes, data: Shown) -> None:
     reach_m, tracks = data.reach_m, data.tracks
     side_m = max(0.6 * reach_m, 1.1 * np.abs(tracks["x_m"]).max(initial=0))
     behind_m = 1.1 * tracks["y_m"].min(initial=-0.04 * reach_m)
@@ -134,13 +86,13 @@ def _set_up_plan_view(axes: Axes, data: PlotData) -> None:
     axes.grid(alpha=0.3)
 
 
-def _draw_motion(axes: Axes, data: PlotData) -> None:
+def _draw_motion(axes: Axes, data: Shown) -> None:
     """Each column lasts until the next, so that dropped frames keep their place in time."""
     motion_db, time_s = data.motion_db, data.column_time_s
-    end_s = max(time_s[-1], data.time_s[data.track_frames[-1]]) + data.sensor.frame_period_s
+    end_s = max(time_s[-1], data.track_time_s[-1]) + data.sensor.frame_period_s
     even_s = np.linspace(0, end_s, MAX_COLUMNS)
     columns = np.searchsorted(time_s, even_s, "right") - 1
-    near_m, far_m = np.array([-0.5, len(motion_db) - 0.5]) * data.sensor.bin_m
+    near_m, far_m = np.array([-0.5, len(motion_db) - 0.5]) * data.bin_m
     axes.imshow(
         motion_db[:, columns],
         "Greys",
@@ -152,7 +104,7 @@ def _draw_motion(axes: Axes, data: PlotData) -> None:
         interpolation="nearest",
     )
     axes.set(xlim=(0, end_s), ylim=(0, data.reach_m), xlabel="time (s)", ylabel="range (m)")
-    axes.set_title("Tracks over the echoes of motion (darker is stronger)", y=1)
+    axes.set_title(f"Tracks over {data.background}", y=1)
 
 
 def _draw_tracks(axes: Axes, tracks: Array, across: str, up: str) -> None:
