@@ -311,6 +311,75 @@ learned:  # the `learned` tracker
     seconds: 30
   previous_release: 0abb44c  # the commit of 0.2.0, whose tracker is a rival; null leaves it out
 
+points:  # the tracker for point clouds
+  data: real  # or simulated, which is never written over real results
+  seed: 0
+  folds: 3  # of the cross-validation; each holds out whole recordings
+  simulated_rooms: 24  # are added to every fit, for densities and ghosts that the real data lacks
+  seconds: 30  # of a simulated room
+  weights: {counting: 1, walkers: 0.7, simulated: 0.5}  # of each set's loss
+  ranges:  # what `radarlib tune` may change
+    threshold_db: [5, 18]  # below 10, candidates count; above, unseen people are dropped sooner
+    cluster_radius_m: [0.02, 1.5]
+    confirm_s: [0.02, 2]
+    delete_s: [0.02, 6]
+    extent_m: [0.02, 0.6]
+  fit:
+    search: {generations: 50, population: 14, step: 0.35}
+    pull: 0.03  # the cost of the mean squared distance from the ranges' middles
+    gospa: 0.3  # the weight of GOSPA, where positions are known
+    identity: 0.01  # the cost of a track beyond a recording's head count
+    settings:  # the groups decide who is there; the UKF smooths, and keeps identities
+      threshold_db: 10  # the score at which a group is a person
+      cluster_radius_m: 0.02
+      dynamic_range_db: 100
+      gate: 30
+      acceleration_mps2: 1.5
+      range_std_m: 0.1
+      azimuth_std_rad: 0.04
+      speed_std_mps: 0.4
+      confirm_s: 0.02
+      delete_s: 0.02
+      coast_s: 0.5
+      extent_m: 0.1
+      recover_m: 1.5
+      recall_s: 5
+    groups:  # a pair is a range to fit, on a log scale
+      min_range_m: 0.4  # nearer points are the radar's own leakage
+      reach_z_m: 1.8  # points this far from a body's centre in height are dropped
+      furniture_share: 0.2  # of the time with a point of no speed, which marks a place as furniture
+      snr_weight: [0.01, 0.2]  # a point's weight gains this for each dB above the usual SNR
+      along_m: [0.4, 1.1]  # a group's gate: its half-width in range
+      across_m: [0.5, 1.1]  # and sideways
+      across_rad: [0.005, 0.05]  # more sideways, for each metre of range
+      stride_s: [0.04, 0.5]  # more both ways, for each m/s up to 1
+      doppler_mps: [1, 6]  # a difference in Doppler that counts as much as the gate's edge
+      position_s: [0.02, 0.2]  # time constants: of the position
+      velocity_s: [0.25, 2]  # of the velocity, from positions
+      doppler_s: [0.1, 1.5]  # of the velocity, from Doppler
+      pace_s: [0.1, 1]  # of the mean speed
+      coast_s: [0.3, 2]  # of an unseen group's coming to rest
+      half_points: [1.5, 6]  # a frame with so many points is half a sighting
+      clutter_gain: [2, 20]  # or fewer: 1, and this many for each point elsewhere
+      half_share: [0.1, 1.5]  # for a candidate, plus this share of the strongest person's points
+      keep_share: [0.01, 0.4]  # the same for a person
+      confirm_s: [0.08, 0.4]  # of sightings, which make a candidate a person
+      alone_s: [0.7, 4]  # a candidate's sightings fade in this time if nobody is there
+      company_s: [0.25, 2.5]  # and in this time otherwise
+      ghost_ratio: [0.3, 1]  # a ghost has less than this share of its source's points
+      ghost_mps: [0.15, 0.8]  # and is in step within this
+      ghost_s: [0.3, 3]  # the memory of both
+      ghost_limit: [0.35, 1]  # the share of that time above which its points stop counting
+      clearance: [0.6, 1.5]  # a candidate nearer than this share of a better one's gate is dropped
+      merge: [0.2, 0.8]  # two people nearer than this share are one
+      merge_s: [0.3, 4]  # after this long
+      moving_hold_s: [0.3, 2]  # how long an unseen walker is kept
+      hidden_s: [0.2, 4]  # how much longer behind somebody else
+      still_hold_s: [8, 30]  # and how much longer at rest
+      still_mps: [0.15, 0.6]  # the mean speed that divides the two
+      settled_s: [0.5, 8]  # of sightings, which earn the whole of those two
+      refill_s: [0.01, 0.15]  # of sightings, which renew the hold
+
 driving:
   seeds: [0, 1, 2, 3, 4]
   world:

@@ -18,6 +18,11 @@ learned:
   visits: {rooms: 1, sit_s: 5}
   cases: {rooms: 1, seconds: 5}
   previous_release: null
+points:
+  data: simulated
+  simulated_rooms: 4
+  seconds: 15
+  fit: {search: {generations: 3, population: 6}}
 driving:
   seeds: [0, 1]
   agent: {channels: [4, 4], hidden: 8, horizon: 5}

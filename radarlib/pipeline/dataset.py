@@ -9,12 +9,17 @@ import numpy as np
 from pydantic import Field
 
 from radarlib.base import Array, Config, InputError
+from radarlib.core.clouds import CloudRecording
 from radarlib.core.recording import Recording
 from radarlib.core.sensor import Sensor
 from radarlib.detection.capon import CaponDetector
+from radarlib.detection.clouds.neighbours import score_by_neighbours
 from radarlib.dsp.config import ImageConfig
+from radarlib.evaluation.clouds import cloud_sequences
 from radarlib.evaluation.sequences import Sequences
+from radarlib.files.clouds import configs_beside, labels_beside, read_clouds
 from radarlib.files.folder import read_recording
+from radarlib.files.labels import with_labels
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.rooms import random_room
 from radarlib.simulate.scene import simulate
@@ -67,14 +72,32 @@ class RecordedRoom(Config):
     def recordings(self) -> Iterator[Recording]:
         for folder in self.folders:
             recording = read_recording(folder)
-            if recording.labels is None:
+            if recording.labels is None and recording.counts is None:
                 raise InputError(f"{folder}: has no labels.csv")
             if recording.sensor.chirps < 2:
                 raise InputError(f"{folder}: has one chirp a frame, so motion cannot be seen")
             yield recording
 
 
-Room = SimulatedRoom | RecordedRoom
+class CloudRoom(Config):
+    """Files of point clouds, each with its labels beside it."""
+
+    number: int
+    files: tuple[Path, ...]
+    beside: tuple[Path, ...]  # their labels and .cfg files, so that a kept run depends on them
+
+    def clouds(self) -> Iterator[CloudRecording]:
+        for file in self.files:
+            yield with_labels(read_clouds(file), labels_beside(file))
+
+    def recordings(self) -> Iterator[Recording]:
+        raise InputError(
+            f"{self.files[0]}: holds point clouds, but this stage needs raw frames; "
+            "run the paper's own stages with `dvc repro comparison ood`"
+        )
+
+
+Room = SimulatedRoom | RecordedRoom | CloudRoom
 
 
 def plan_rooms(params: dict[str, Any]) -> dict[Split, list[Room]]:
@@ -107,14 +130,29 @@ def _folders(parent: Path) -> list[Path]:
     return sorted(p for p in parent.iterdir() if p.is_dir() and not p.name.startswith((".", "__")))
 
 
+def _cloud_files(room: Path) -> list[Path]:
+    """The files of a room that have labels beside them."""
+    files = (file for file in room.glob("[!.]*") if file.suffix.lower() != ".cfg")
+    return sorted(file for file in files if file.is_file() and labels_beside(file).is_file())
+
+
+def _room(number: int, paths: list[Path]) -> Room:
+    if paths[0].is_dir():
+        return RecordedRoom(number=number, folders=tuple(paths))
+    beside = *map(labels_beside, paths), *configs_beside(paths[0])
+    return CloudRoom(number=number, files=tuple(paths), beside=beside)
+
+
 def _recorded_rooms(source: Path, config: DatasetConfig) -> dict[Split, list[Room]]:
     """The last rooms by name are for testing; the others give up some recordings for validation."""
-    rooms = [_folders(room) for room in _folders(source)]
+    rooms = [_cloud_files(room) or _folders(room) for room in _folders(source)]
+    if len({room[0].is_dir() for room in rooms if room}) > 1:
+        raise InputError(f"{source}: some rooms hold raw frames and others point clouds")
     training = max(len(rooms) - config.test_rooms, min(len(rooms) - 1, 2))
     if len(rooms) < 2 or not all(rooms) or all(len(room) < 2 for room in rooms[:training]):
         raise InputError(
-            f"{source}: needs ROOM/RECORDING folders: two rooms or more, none empty, "
-            "and two recordings or more in a training room"
+            f"{source}: needs ROOM/RECORDING folders, or files of points with NAME.labels.csv: "
+            "two rooms or more, none empty, and two recordings or more in a training room"
         )
     rng = np.random.default_rng(config.seed)
     plan: dict[Split, list[Room]] = {split: [] for split in FIRST_ROOM_SEED}
@@ -126,7 +164,7 @@ def _recorded_rooms(source: Path, config: DatasetConfig) -> dict[Split, list[Roo
             parts = {"validation": shuffled[:held], "train": shuffled[held:]}
         for split, part in parts.items():
             if part:
-                plan[split].append(RecordedRoom(number=number, folders=tuple(part)))
+                plan[split].append(_room(number, part))
     return plan
 
 
@@ -137,3 +175,9 @@ def detect_room(room: Room, images: ImageConfig) -> dict[str, Array]:
         for recording in room.recordings()
     ]
     return Sequences.join(sequences).arrays()
+
+
+def detect_cloud_room(room: CloudRoom) -> dict[str, Array]:
+    """Like `detect_room`, with each point scored by its neighbours."""
+    parts = [cloud_sequences(clouds, score_by_neighbours, room.number) for clouds in room.clouds()]
+    return Sequences.join(parts).arrays()

@@ -25,6 +25,7 @@ SECTIONS = {
     "ood": "radarlib.pipeline.sections:OodConfig",
     "search": "radarlib.pipeline.sections:Search",
     "learned": "radarlib.pipeline.learned:LearnedConfig",
+    "points": "radarlib.pipeline.points:PointsConfig",
     "driving": "radarlib.driving.config:DrivingConfig",
 }
 

@@ -25,6 +25,7 @@ def main() -> None:
         sys.exit("Some stages are stale: run `make paper` first.")
     for name in TRACKER_FILES:
         shutil.copy(f"data/{name}.npz", "radarlib/models")
+    shutil.copy("weights/points.npz", "radarlib/models/clouds")
     readme = Path("README.md")
     text = with_tables(readme.read_text(encoding="utf-8"), Path())
     readme.write_text(text, encoding="utf-8", newline="\n")
