@@ -20,7 +20,7 @@ from radarlib.pipeline.params import merge, read_yaml
 from radarlib.tracking.settings import ActionSpace
 
 SEEDS = range(9)  # times to the target differ threefold between seeds
-TARGET = -0.245  # about three quarters of the way from an untrained agent to a trained one
+TARGET = -0.528  # about three quarters of the way from an untrained agent to a trained one
 LIMIT_S = 25
 IN_DISTRIBUTION = {"dataset": {"max_people": 3}}
 PEERS = {"Stable-Baselines3": "stable_baselines3", "SBX": "sbx"}

@@ -31,11 +31,11 @@ PUBLISHED = {
     "azimuth_scatter_deg": 2.0,
     "furniture_db": 18.0,
 }
-# That room has no strong reflector and nothing else that moves, and its radar is at chest height.
+# That room has no strong reflector, few ghosts and nothing else that moves, and a low radar.
 PLAIN: dict[str, object] = {
     f"{kind}_chance": 0 for kind in (*DISTURBANCES, "corner", "mirror", "mount_sway")
 }
-PLAIN |= {"strong_reflectors": (0, 0)}
+PLAIN |= {"strong_reflectors": (0, 0), "reverberation_db": (-28.0, -15.0)}
 
 
 def spectrum(signal: Array, axis: int) -> Array:

@@ -56,7 +56,8 @@ def measure_room(seed: int, config: SimulatorConfig) -> dict[str, float]:
     walk = [Waypoint(-1, 0, 3.5), Waypoint(5, 0, 1.1)]  # at 2.2-2.5 m in frames 19 to 29
     shadowed, motion = _echoes(sensor, room, walk, seed, config)
     motion = motion[19:29]
-    small = with_strong_reflector(random_room(seed, plain, 4), place_m, config, rng)
+    echoing = plain.model_copy(update={"reverberation_db": config.reverberation_db})
+    small = with_strong_reflector(random_room(seed, echoing, 4), place_m, config, rng)
     walk = [Waypoint(0, 0, 1), Waypoint(5, 0, 2.5)]
     profiles_db = 10 * np.log10(_echoes(ECHOING_SENSOR, small, walk, seed, config)[1])
     peaks = [len(find_peaks(row, row.max() - 20, prominence=3)[0]) - 1 for row in profiles_db]

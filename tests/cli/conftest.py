@@ -7,6 +7,7 @@ from radarlib.cli import main
 from radarlib.files.folder import write_recording
 from radarlib.model import shipped_names
 from radarlib.simulate.config import SimulatorConfig
+from radarlib.simulate.levels import PLAIN
 from radarlib.simulate.rooms import random_room
 from radarlib.simulate.routes import Waypoint
 from radarlib.simulate.scene import simulate_script
@@ -40,10 +41,10 @@ def tracker(request):
 
 @pytest.fixture(scope="session")
 def walk_past():
-    """Six seconds of one person who walks out and back, in a room without a fan or a curtain."""
+    """Six seconds of one person who walks out and back, in a plain room."""
 
     def record(sensor):
-        config = SimulatorConfig(fan_chance=0, curtain_chance=0)
+        config = SimulatorConfig(**PLAIN)
         room, reach = random_room(1, config, sensor.max_range_m), min(1, sensor.max_range_m / 4)
         way = [(0, -0.7, 1.2), (3, 0.2, 3.3), (6, 1.0, 1.2)]
         way = [Waypoint(time_s, reach * x_m, reach * y_m) for time_s, x_m, y_m in way]

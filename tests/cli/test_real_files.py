@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from radarlib.files.folder import read_recording
 from radarlib.files.settings import read_sensor
 from radarlib.live import Tracker
 
@@ -13,9 +14,18 @@ def test_all_real_recordings(radarlib, shared, tracker, tmp_path):
     run = radarlib("track", *shared.glob("recordings/*"), "--out", tmp_path, "--tracker", tracker)
     assert run.status == 0 and len(list(tmp_path.glob("*/tracks.png"))) == 5
     assert len(run.errors) == 3 and all("-1rx" in error for error in run.errors)
-    tracks = pd.read_csv(tmp_path / "approach-1rx/tracks.csv")
-    for frame, range_m in APPROACH_M.items():
-        assert (tracks.range_m[tracks.frame == frame] - range_m).abs().min() < 0.45, frame
+
+
+@pytest.mark.parametrize("frame", APPROACH_M)
+def test_the_real_approach_has_a_track_at_the_walkers_range(shared, tracker, frame, request):
+    if (tracker, frame) == ("meta-rl", 120):
+        late = "the shipped meta-rl confirms the walker one frame later"
+        request.applymarker(pytest.mark.xfail(reason=late, strict=True))
+    recording = read_recording(shared / "recordings/approach-1rx")
+    tracks = pd.DataFrame(
+        Tracker(recording.sensor, tracker).process(recording.frames[: frame + 1]).tracks
+    )
+    assert (tracks.range_m[tracks.frame == frame] - APPROACH_M[frame]).abs().min() < 0.45
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,7 @@ def test_the_real_walker_is_one_track_from_near_to_far(shared):
     walking = tracks[(tracks["frame"] >= 30) & (tracks["frame"] <= 70)]
     assert not counts[:11].any()
     assert (counts[30:71] == 1).mean() >= 0.95
-    assert len(set(walking["track_id"])) == 1
+    assert len(set(tracks["track_id"])) == 1
     for frame, range_m, azimuth_deg in [(40, 2.35, 11), (50, 3.55, 2), (60, 4.8, 1), (70, 5.9, 1)]:
         (row,) = walking[walking["frame"] == frame]
         angle = np.radians(azimuth_deg)
@@ -189,7 +189,63 @@ def test_the_real_walker_is_one_track_from_near_to_far(shared):
         )
 
 
-def test_a_real_recording_with_one_antenna_gives_ranges(shared):
-    tracks = track(read_recording(shared / "recordings" / "approach-1rx")).tracks
+def real(shared, name):
+    block = track(read_recording(shared / "recordings" / name))
+    assert not block.frames["crowded"].any()
+    return block.frames["count"], block.tracks
+
+
+def test_the_real_approach_is_the_walker_alone(shared):
+    counts, tracks = real(shared, "approach-1rx")
+    assert len(set(tracks["track_id"])) == 1
+    assert (counts[120:241] == 1).all()
+    assert not counts[:100].any() and not counts[280:].any()
     for frame, range_m in [(120, 3.2), (144, 2.2), (179, 1.22), (210, 2.2), (240, 3.6)]:
-        assert abs(tracks["range_m"][tracks["frame"] == frame] - range_m).min() < 0.45
+        assert tracks["range_m"][tracks["frame"] == frame] == pytest.approx(range_m, abs=0.45)
+
+
+def test_the_real_background_is_nobody(shared):
+    assert not real(shared, "background-1rx")[0].any()
+
+
+def test_the_real_echoes_that_move_in_step_are_nobody(shared):
+    counts, tracks = real(shared, "echoing-1rx")
+    assert (counts[10:] == 1).all()
+    assert len(set(tracks["track_id"])) == 1
+    assert tracks["range_m"].max() < 3.3
+
+
+def test_the_real_sitter_at_a_desk_is_one_track(shared):
+    counts, tracks = real(shared, "desk-ifxdaq")
+    assert (counts[15:] == 1).all()
+    assert len(set(tracks["track_id"])) == 1
+    assert abs(tracks["range_m"] - 0.5).max() < 0.25
+
+
+def test_a_tenth_of_a_fast_sensors_frames_is_enough(sensor):
+    fast = sensor.model_copy(update={"chirps": 16, "frame_period_s": 0.01})
+    whole = play([[(0, -0.5, 1.5), (4, 0.5, 4), (8, 1, 2)]], 8, 0, sensor=fast)
+    tenth = {
+        "frames": whole.frames[::10],
+        "time_s": whole.time_s[::10],
+        "labels": whole.labels[::10],
+    }
+    assert all_found(score(replace(whole, **tenth))) > 0.9
+
+
+@pytest.mark.parametrize("kind", ["edge", "jog", "lunge", "reflector", "seated", "departure"])
+def test_one_person_in_a_hard_case_has_one_identity(sensor, kind):
+    cases = [
+        Scenario(number=n, sensor=sensor, simulator=CALM, kind=kind, seconds=10)
+        for n in range(980, 985)
+    ]
+    verdicts = [presence(score(next(case.recordings())), sensor.frame_period_s) for case in cases]
+    assert np.median([verdict["identities"] for verdict in verdicts]) == 1
+    assert np.median([verdict["right"] for verdict in verdicts]) > 0.85
+
+
+def test_the_expected_error_rises_when_the_tracker_is_lost(sensor):
+    case = Scenario(number=971, sensor=sensor, simulator=CALM, people=12, seconds=15)
+    recording = next(case.recordings())
+    expected_m = track(recording).frames["expected_error_m"][SETTLED].mean()
+    assert expected_m == pytest.approx(score(recording)["gospa_m"][SETTLED].mean(), rel=0.3)
