@@ -55,6 +55,11 @@ class Source:
         if table is None and not usual.exists():
             raise InputError(f"{self.path}: has no {usual.name} with true positions or head counts")
         recording = with_labels(self.recording, table or usual)
+        if isinstance(recording, CloudRecording) and recording.renumbered:
+            warn(
+                f"{self.path}: labels count frames and seconds from 0, as frames.csv does, "
+                "and not by this table's own frame numbers"
+            )
         if recording.labels is not None:
             recording = replace(recording, labels=self.mounting.to_sensor(recording.labels))
             if recording.counts is not None:

@@ -72,6 +72,7 @@ class CloudRecording:
     labels: Array | None = None
     counts: Array | None = None
     start_time_s: float | None = None
+    renumbered: bool = False  # whether a table numbers its frames other than 0, 1, 2...
     warnings: list[str] = field(default_factory=list)  # complete once `blocks` has run to its end
 
     @property

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -126,4 +127,5 @@ def _from_table(path: Path, given: CloudSensor | None, period_s: float | None) -
     if (range_m > MAX_USUAL_M).sum() > len(range_m) / 2:
         raise InputError(f"most points are past {MAX_USUAL_M} m, so they are not in metres")
     sensor = given or cloud_sensor(frame_period_s=max(round(usual_s, 6), 1e-3))
-    return _recording(path, sensor, lambda _: table_frames(path, period_s))
+    recording = _recording(path, sensor, lambda _: table_frames(path, period_s))
+    return replace(recording, renumbered=any(f.number != index for index, f in enumerate(first)))

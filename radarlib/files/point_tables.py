@@ -60,6 +60,8 @@ def _mmgait_frames(table: Table, period_s: float) -> Iterator[Frame]:
 def _calendar_s(line: int, cells: list[str]) -> float:
     """The file names no time zone, so its clock is taken as UTC."""
     *date, hours, minutes, seconds = (number(cell, line, "the time") for cell in cells[1:7])
+    if any(part % 1 for part in date):
+        raise InputError(f"line {line}: y, m and d are not whole numbers")
     try:
         midnight = datetime(int(date[0]), int(date[1]), int(date[2]), tzinfo=UTC)
     except (ValueError, OverflowError):

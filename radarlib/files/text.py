@@ -13,6 +13,7 @@ from radarlib.base import InputError
 SEPARATORS = ",;\t| "
 MAX_TITLE_LINES = 100
 MAX_LINE = 2**20  # characters
+COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")  # not a spreadsheet's error, such as #DIV/0!
 BLANK = {"", "nan", "na", "n/a"}  # cells without a value, in lower case
 
 
@@ -67,7 +68,7 @@ class Table:
                 line, cells = self._header_line + rows.line_num, [cell.strip() for cell in row]
                 if names[0] == "person" and len(cells) == len(names) and cells[0].startswith("#"):
                     raise InputError(f"line {line}: # may begin a comment or a name; remove it")
-                if not any(cells) or cells[0].startswith("#") or self._is_header(cells):
+                if not any(cells) or COMMENT.match(cells[0]) or self._is_header(cells):
                     continue
                 if any(cells[len(names) :]):
                     raise InputError(f"line {line} has more cells than the header")

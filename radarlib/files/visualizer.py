@@ -31,7 +31,7 @@ def read_visualizer(path: Path, period_s: float | None) -> tuple[CloudSensor, li
         frames = [
             Frame(index, _seconds(entry["timestamp"]), _cloud(entry["frameData"], is_ratio))
             for index, entry in enumerate(saved["data"])
-            if not entry["frameData"].get("error")
+            if not float(entry["frameData"].get("error") or 0)
         ]
     except InputError:
         raise

@@ -70,6 +70,13 @@ def test_head_counts_score_what_they_can_for_either_radar(command, table, tmp_pa
     assert np.isnan([counts.gospa_m, counts.rmse_m, counts.id_switches]).all()
 
 
+def test_labels_for_a_table_with_its_own_frame_numbers_get_a_warning(command, tmp_path):
+    (tmp_path / "a.csv").write_text("frame,time_s,x_m,y_m\n1,0,,\n2,0.1,,\n")
+    (tmp_path / "a.labels.csv").write_text("frame,count\n1,0\n")
+    status, (warning,) = command("evaluate", tmp_path / "a.csv")
+    assert status == 0 and "not by this table's own frame numbers" in warning
+
+
 def test_tuning_on_head_counts_mends_a_slow_tracker(command, table, tmp_path):
     slow, counts, out = load_model("points"), tmp_path / "one.csv", tmp_path / "mine.npz"
     settings = slow.description.settings.model_copy(update={"confirm_s": 2.0})

@@ -84,6 +84,8 @@ def test_the_visualizers_points_go_back_into_the_radars_axes(saved):
         (TABLE.encode("utf-16"), "UTF-8"),
         (HEADER + "0,0,1,,0", "line 2 has only one of x and y"),
         (HEADER + "0,0,1,two,0", "line 2: y_m is 'two'"),
+        (HEADER + "#DIV/0!,0,1,2,0", "line 2: frame is '#DIV/0!'"),
+        (MMGAIT.replace("2019", "2.019"), "not whole numbers"),
         (HEADER + "0,0,1,inf,0", "line 2 has a value past"),
         (HEADER + "0,0,100,250,0", "not in metres"),
         (HEADER + "0,0,1,2,0\n1,100,1,2,0", "not seconds"),
