@@ -309,6 +309,37 @@ stages:
       - figures/learned_trials.png: {cache: false}
       - notebooks/executed/13_detector_trials.ipynb: {cache: false}
 
+  points:  # its outputs persist, so that they stay if the real data cannot be fetched
+    cmd: python -m radarlib.pipeline.points
+    deps:
+      - notebooks/14_points.ipynb
+      - radarlib/agents
+      - radarlib/base.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
+      - radarlib/model.py
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/simulate
+      - radarlib/sources
+      - radarlib/tracking
+      - radarlib/training
+    params:
+      - points
+      - textbook
+      - actions
+      - tuning
+    outs:
+      - weights/points.npz: {cache: false, persist: true}
+      - figures/points.csv: {cache: false, persist: true}
+      - figures/points.png: {cache: false, persist: true}
+      - figures/points_recordings.csv: {cache: false, persist: true}
+      - figures/points_recordings.png: {cache: false, persist: true}
+      - notebooks/executed/14_points.ipynb: {cache: false, persist: true}
+
   driving_world:
     cmd: python -m radarlib.pipeline.stage driving_world
     deps:

@@ -318,6 +318,8 @@ points:  # the tracker for point clouds
   simulated_rooms: 24  # are added to every fit, for densities and ghosts that the real data lacks
   seconds: 30  # of a simulated room
   weights: {counting: 1, walkers: 0.7, simulated: 0.5}  # of each set's loss
+  mixtures: 60  # of the fits, from which the shipped tracker is chosen
+  identities: 3  # that it may give a lone walker
   ranges:  # what `radarlib tune` may change
     threshold_db: [5, 18]  # below 10, candidates count; above, unseen people are dropped sooner
     cluster_radius_m: [0.02, 1.5]
@@ -366,9 +368,11 @@ points:  # the tracker for point clouds
       confirm_s: [0.08, 0.4]  # of sightings, which make a candidate a person
       alone_s: [0.7, 4]  # a candidate's sightings fade in this time if nobody is there
       company_s: [0.25, 2.5]  # and in this time otherwise
-      ghost_ratio: [0.3, 1]  # a ghost has less than this share of its source's points
+      ghost_ratio: [0.5, 1]  # a ghost has less than this share of its source's points
       ghost_mps: [0.15, 0.8]  # and is in step within this
-      ghost_s: [0.3, 3]  # the memory of both
+      ghost_m: [0.8, 1.6]  # and is at least this far from it
+      crowd_gain: [0.25, 1.2]  # each further person makes those signs weaker by this
+      ghost_s: [0.3, 3]  # the memory of those signs
       ghost_limit: [0.35, 1]  # the share of that time above which its points stop counting
       clearance: [0.6, 1.5]  # a candidate nearer than this share of a better one's gate is dropped
       merge: [0.2, 0.8]  # two people nearer than this share are one

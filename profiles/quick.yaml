@@ -22,6 +22,7 @@ points:
   data: simulated
   simulated_rooms: 4
   seconds: 15
+  mixtures: 3
   fit: {search: {generations: 3, population: 6}}
 driving:
   seeds: [0, 1]

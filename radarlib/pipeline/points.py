@@ -31,6 +31,8 @@ class PointsConfig(Config):
     simulated_rooms: int = Field(ge=HEAD_COUNTS, le=1000)
     seconds: float = Field(ge=5, le=600)
     weights: dict[Kind, NonNegativeFloat] = Field(min_length=3)
+    mixtures: int = Field(ge=1, le=10_000)
+    identities: int = Field(ge=1)
     ranges: Ranges
     fit: GroupFit
 

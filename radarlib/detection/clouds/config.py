@@ -29,6 +29,8 @@ class GroupConfig(Config):
     ghost_ratio: float = Field(ge=1e-2, le=10)
     ghost_mps: float = Field(ge=1e-2, le=100)
     ghost_limit: float = Field(ge=1e-2, le=10)
+    ghost_m: float = Field(ge=0, le=100)
+    crowd_gain: float = Field(ge=0, le=100)
     ghost_s: float = Field(ge=1e-3, le=100)
     confirm_s: float = Field(ge=1e-3, le=100)
     alone_s: float = Field(ge=1e-3, le=100)

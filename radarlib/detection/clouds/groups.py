@@ -155,6 +155,7 @@ def _ghostliness(group: Any, source: Any, config: Any) -> float:
     """0 to 1. A ghost's path is longer than its source's, loses power, and changes in step.
 
     In step means at the source's radial speed, or at that of its image in a wall between the two.
+    A group that is close to the source is a companion, as a wall would need more room.
     """
     if source.range_m >= group.range_m or not source.is_person:
         return 0.0
@@ -165,7 +166,8 @@ def _ghostliness(group: Any, source: Any, config: Any) -> float:
     apart_mps = min(abs(group.radial_mps - source.radial_mps), abs(group.radial_mps - image_mps))
     moving = min(source.pace_mps / MOVING_MPS, 1.0)
     weaker = _below(group.recent, config.ghost_ratio * source.recent)
-    return moving * weaker * _below(apart_mps, config.ghost_mps)
+    clear = 1 - _below(np.sqrt(dx_m**2 + dy_m**2), config.ghost_m)
+    return moving * weaker * clear * _below(apart_mps, config.ghost_mps)
 
 
 @jit
@@ -178,6 +180,8 @@ def _weigh(group: Any, others: Array, crowd: Any, look_s: float, config: Any) ->
         if other.is_person:
             ghost = max(ghost, _ghostliness(group, other, config))
             strongest = max(strongest, other.strength)
+    # The more walkers there are, the likelier it is that one of them is in step by chance.
+    ghost /= 1 + config.crowd_gain * max(crowd.people - group.is_person - 1, 0)
     group.ghost += _gain(look_s, min(config.ghost_s, group.seen_s)) * (ghost - group.ghost)
     group.seen_s += look_s
     # Boards differ in their numbers of points. So one point counts if there are no others, and
