@@ -12,7 +12,7 @@ import pandas as pd  # noqa: E402
 
 from benchmarks.chart import ratio_chart  # noqa: E402
 
-JOBS = ("images", "clustering", "tracking", "simulation", "sac", "commands")
+JOBS = ("images", "clustering", "tracking", "points", "simulation", "sac", "commands")
 GOAL = 2
 
 

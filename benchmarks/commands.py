@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks import crowds
+from benchmarks import crowds, points
 from benchmarks.harness import ROOT
 from radarlib.cli.common import PAPER_SENSOR
 from radarlib.files.folder import read_recording
@@ -88,6 +88,14 @@ def command_line(folder: Path) -> Iterator[Timing]:
     yield timed(f"track, {default}", name, "track", path, *out)
 
 
+def captures(folder: Path) -> Iterator[Timing]:
+    options = "--out", folder / "out", "--frame-period", points.PERIOD_S
+    for minutes, target_s in (6, None), (60, 10):
+        path, name = folder / f"{minutes}.bin", f"a TI capture of {minutes} minutes"
+        points.write_capture(path, 60 * minutes)
+        yield warmed("track, points", name, "track", path, *options, target_s=target_s)
+
+
 def python_interface(folder: Path) -> Iterator[Timing]:
     recording = read_recording(folder / f"{HOUR_FRAMES // 10}")
     for name in shipped_names():
@@ -107,4 +115,5 @@ def rows() -> Iterator[Timing]:
     (ROOT / "build").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
         yield from command_line(Path(folder))
+        yield from captures(Path(folder))
         yield from python_interface(Path(folder))
