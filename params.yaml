@@ -256,8 +256,8 @@ learned:  # the `learned` tracker
     frames: 300  # in each
   start:  # the tracker's settings, before tuning
     threshold_db: 2.5  # a point's score is -10 log10(1 - probability)
-    cluster_radius_m: 0  # the detector gives one point for each person
-    dynamic_range_db: 1000  # and rejects ghosts itself
+    cluster_radius_m: 0.45  # a body's width: nearer points are one person
+    dynamic_range_db: 1000  # the detector rejects ghosts itself
     gate: 11
     acceleration_mps2: 0.9
     range_std_m: 0.1  # these three multiply the errors that the detector expects of each point
@@ -268,19 +268,19 @@ learned:  # the `learned` tracker
     coast_s: 0.7
     extent_m: 0.05
     patience: 10
-    birth_db: 7  # weaker points only keep confirmed tracks going
+    birth_db: 10  # weaker points only keep confirmed tracks going
     agility_hz: 0.5  # the process noise rises by this much for each m/s of speed
     recover_m: 1.0  # a missed track takes a sure point this far away, rather than a new track
     recall_s: 3  # for this long, an ended track can come back in that way
   ranges:  # what CMA-ES may set
     threshold_db: [0.5, 8]
-    birth_db: [2, 19]
+    birth_db: [10, 19]  # a track starts only at a probability of 90% or more
     gate: [5, 40]
     acceleration_mps2: [0.3, 3]
     range_std_m: [0.03, 0.3]
     azimuth_std_rad: [0.02, 0.2]
     speed_std_mps: [0.1, 2]
-    confirm_s: [0.05, 1]
+    confirm_s: [0.15, 1]  # and never on one look
     delete_s: [0.2, 2.5]
     coast_s: [0.2, 4]
     extent_m: [0.01, 0.2]
@@ -290,8 +290,8 @@ learned:  # the `learned` tracker
     recall_s: [0.3, 15]
   objective:  # tuning minimises the paper's loss, plus each of these weights times:
     gospa: 0.5  # the mean GOSPA in metres
-    switch: 2  # identity switches a frame
-    false_alarm: 2  # the share of all frames that show a track in an empty room
+    switch: 10  # identity switches a frame
+    false_alarm: 10  # the share of all frames that show a track in an empty room
     ellipse: 1  # how far the share of true positions inside the 95% ellipses is from
     in_ellipse: 0.955  # this
   tuning:
