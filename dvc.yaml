@@ -200,6 +200,7 @@ stages:
       - learned.seeds
       - learned.detector
       - learned.training
+      - learned.fine_tuning
     outs:
       - weights/detector.npz: {cache: false, persist: true}  # the notebook checks its digest
       - figures/learned_training.png: {cache: false}
@@ -302,6 +303,7 @@ stages:
       - learned.detector
       - learned.training
       - learned.ablation
+      - learned.near_m
       - learned.practice
       - learned.start
     outs:

@@ -238,6 +238,7 @@ learned:  # the `learned` tracker
     breathing: true  # and, of those, the maps of breathing, of the background and of the residual
     memory: true  # whether it carries its state from look to look
     attention: true  # whether each cell compares itself with other ranges
+  near_m: 1.0  # peaks nearer than this are one person, whose body fills much of the view
   training:
     steps: 19800
     checkpoints: 6  # each is kept, and the one with the least validation loss is used
@@ -248,6 +249,16 @@ learned:  # the `learned` tracker
     replays: 2  # times that a clip is played, every other time mirrored; once with one antenna
     far_share: 0.27  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
     learning_rate: 1.5e-3  # Muon and Adam; falls linearly over the last 70% of the steps
+  fine_tuning:  # afterwards, in rooms where most people sit and hardly move
+    steps: 5000
+    learning_rate: 8.0e-4
+    simulator:  # changes to the section `simulator`
+      seated_start_chance: 0.55
+      meeting_chance: 0.7
+      sit_chance: 0.3
+      breath_m: [0, 0.005]
+      sway_m: [0.0005, 0.003]
+      gesture_m: [0, 0.03]
   ablation:  # short trials
     steps: 600
     parts: [doppler, still_echoes, breathing, memory, attention]  # left out one at a time
@@ -256,7 +267,7 @@ learned:  # the `learned` tracker
     frames: 300  # in each
   start:  # the tracker's settings, before tuning
     threshold_db: 2.5  # a point's score is -10 log10(1 - probability)
-    cluster_radius_m: 0.45  # a body's width: nearer points are one person
+    cluster_radius_m: 0  # the detector gives one point for each person
     dynamic_range_db: 1000  # the detector rejects ghosts itself
     gate: 11
     acceleration_mps2: 0.9

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from pydantic import ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from radarlib.agents.ood import Flag
 from radarlib.agents.policy import Policy, PolicyConfig
@@ -44,6 +44,7 @@ class Description(Config):
     images: ImageConfig | None = None
     detector: DetectorConfig | None = None
     groups: GroupConfig | None = None
+    near_m: float = Field(default=0, ge=0, le=10)  # nearer peaks of `detector` are one person
     settings: Settings
     ranges: Ranges | None = None  # the settings that tuning may change
     policy: PolicyConfig | None = None
@@ -88,7 +89,9 @@ class Model:
                 "people are told from furniture by the change between a frame's chirps"
             )
         if self.description.detector:
-            return NeuralDetector(sensor, self.description.detector, self.arrays)
+            return NeuralDetector(
+                sensor, self.description.detector, self.arrays, self.description.near_m
+            )
         assert self.description.images
         return CaponDetector(sensor, self.description.images)
 

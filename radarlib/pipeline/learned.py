@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -20,6 +20,12 @@ from radarlib.training.tuning import Objective, TuningConfig
 
 WEIGHTS = Path("weights/detector.npz")  # committed, since it takes an hour to train
 RUNS = 4  # that the rooms of one `detect` are shared among
+
+
+class FineTuning(Config):
+    steps: int = Field(ge=1)
+    learning_rate: float = Field(gt=0, le=1)
+    simulator: dict[str, Any]
 
 
 class Ablation(Config):
@@ -52,7 +58,9 @@ class Cases(Config):
 class LearnedConfig(Config):
     seeds: Seeds
     detector: DetectorConfig
+    near_m: float = Field(ge=0, le=10)
     training: TrainingConfig
+    fine_tuning: FineTuning
     ablation: Ablation
     practice: Practice
     start: Settings
@@ -70,10 +78,13 @@ def weights_of(checkpoint: Mapping[str, Array], detector: DetectorConfig) -> dic
 
 
 def detect(
-    rooms: Sequence[AnyRoom], detector: DetectorConfig, checkpoint: Mapping[str, Array]
+    rooms: Sequence[AnyRoom],
+    detector: DetectorConfig,
+    checkpoint: Mapping[str, Array],
+    near_m: float,
 ) -> Sequences:
     """`detect_rooms`, as kept runs in parallel."""
-    job = {"detector": detector, "weights": weights_of(checkpoint, detector)}
+    job = {"detector": detector, "weights": weights_of(checkpoint, detector), "near_m": near_m}
     shares = np.array_split(np.arange(len(rooms)), min(RUNS, len(rooms)))
     runs = run_all(detect_rooms, [job | {"rooms": [rooms[i] for i in share]} for share in shares])
     return Sequences.join([Sequences.from_arrays(run) for run in runs])

@@ -73,6 +73,4 @@ class Reliability:
         indicators = self._indicators(detections, tracked, starts)[:, None]
         log_odds, error = head_outputs(NUMPY, self._weights, indicators)[:, 0].astype(float).T
         probability = 0.5 + 0.5 * np.tanh(log_odds / 2)
-        # One person very near the sensor fills as many cells as several do.
-        crowded = (probability > self.config.threshold) & (tracked.counts > 1)
-        return probability, crowded, np.logaddexp(0, error)
+        return probability, probability > self.config.threshold, np.logaddexp(0, error)

@@ -54,11 +54,13 @@ def tuning_rooms(
 
 
 def detect_rooms(
-    rooms: Sequence[AnyRoom], detector: DetectorConfig, weights: Mapping[str, Array]
+    rooms: Sequence[AnyRoom], detector: DetectorConfig, weights: Mapping[str, Array], near_m: float
 ) -> dict[str, Array]:
     """A run: the rooms' recordings through the neural detector, as `Sequences.arrays`."""
     sequences = [
-        Sequences.of(recording, NeuralDetector(recording.sensor, detector, weights), room.number)
+        Sequences.of(
+            recording, NeuralDetector(recording.sensor, detector, weights, near_m), room.number
+        )
         for room in rooms
         for recording in room.recordings()
     ]

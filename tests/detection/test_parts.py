@@ -157,6 +157,14 @@ def test_a_peak_adds_up_its_cells_and_lies_where_they_vote():
     assert not peaks[1:].any()
 
 
+def test_only_near_peaks_are_merged():
+    out = outputs_with((2, 3, 0.9, (0, 0, 0)), (4, 13, 0.6, (0, 0, 0)), (12, 8, 0.8, (0, 0, 0)))
+    peaks = pk.find_peaks(out)
+    pk.merge_near(peaks, 1.0)
+    found = peaks[0, peaks[0, :, pk.MASS] > 0, :2]
+    np.testing.assert_allclose(found, [[0.9, (0.9 * 0.5 + 0.6 * 0.9) / 1.5], [0.8, 2.5]], rtol=1e-5)
+
+
 def test_a_blob_worth_two_people_gives_two_peaks():
     out = outputs_with((20, 8, 0.95, (0, 0, 1)), (20, 9, 0.9, (0, 0, -1)))
     peaks = pk.find_peaks(out)[0]

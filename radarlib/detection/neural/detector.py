@@ -36,15 +36,25 @@ def _magnified(sensor: Sensor, zoom: float) -> Sensor:
 class NeuralDetector:
     """A `detections.Detector`. It looks at a frame once `look_s` have passed since its last look.
 
-    The frames between repeat the last look's people, moved on by their radial speed.
+    The frames between repeat the last look's people, moved on by their radial speed. Peaks within
+    `near_m` of the sensor are one person.
     """
 
-    def __init__(self, sensor: Sensor, config: DetectorConfig, arrays: Mapping[str, Array]) -> None:
+    def __init__(
+        self,
+        sensor: Sensor,
+        config: DetectorConfig,
+        arrays: Mapping[str, Array],
+        near_m: float = 0.0,
+    ) -> None:
         self.config = config
         self._weights = {
             name: arrays[name].astype(np.float32) for name in weight_shapes(config.width)
         }
         self._zoom = min(math.ceil(LEAST_REACH_M / sensor.max_range_m), WIDEST_BIN_M / sensor.bin_m)
+        self._near_m = (
+            np.inf if self._zoom > 1 else near_m * self._zoom
+        )  # a magnified view is all near
         sensor = _magnified(sensor, self._zoom)
         self._has_azimuth, rows = sensor.has_azimuth, grid_rows(sensor.max_range_m)
         self._maps, self._hints = MapMaker(sensor, rows), sensor_hints(sensor, rows)[None]
@@ -68,8 +78,7 @@ class NeuralDetector:
         maps = self._maps(frames, dt_s)
         motion = maps[..., POWER].reshape(len(maps), -1) / UNIT
         peaks = pk.find_peaks(self.outputs(maps, dt_s))
-        if self._zoom > 1:  # a magnified body is large enough to pass for two
-            pk.merge_peaks(peaks)
+        pk.merge_near(peaks, self._near_m)
         peaks[..., [pk.RANGE, pk.ERRORS]] /= self._zoom
         return peaks, np.c_[motion.mean(axis=1), motion.std(axis=1)]
 

@@ -79,9 +79,14 @@ def find_peaks(out: Array) -> Array:
     return peaks
 
 
-def merge_peaks(peaks: Array) -> None:
-    """Make each look's peaks into one, at their centre and as likely as the best."""
-    mass = peaks[..., MASS, None]
-    merged = (mass * peaks).sum(axis=1) / np.maximum(mass.sum(axis=1), 1e-9)
-    merged[:, MASS] = peaks[..., MASS].max(axis=1)
-    peaks[:, 0], peaks[:, 1:] = merged, 0
+def merge_near(peaks: Array, near_m: float) -> None:
+    """Make each look's peaks within `near_m` into one, at their centre and as likely as the best.
+
+    There one body fills much of the view, and its arms can pass for more people.
+    """
+    mass = peaks[..., MASS] * (peaks[..., RANGE] < near_m)
+    for look in np.flatnonzero(np.count_nonzero(mass, axis=1) > 1):
+        own, near = peaks[look], np.flatnonzero(mass[look])
+        merged = mass[look] @ own / mass[look].sum()
+        own[near] = 0
+        own[near[0]], own[near[0], MASS] = merged, mass[look].max()
