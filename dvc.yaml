@@ -200,7 +200,6 @@ stages:
       - learned.seeds
       - learned.detector
       - learned.training
-      - learned.fine_tuning
     outs:
       - weights/detector.npz: {cache: false, persist: true}  # the notebook checks its digest
       - figures/learned_training.png: {cache: false}

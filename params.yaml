@@ -249,16 +249,6 @@ learned:  # the `learned` tracker
     replays: 2  # times that a clip is played, every other time mirrored; once with one antenna
     far_share: 0.27  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
     learning_rate: 1.5e-3  # Muon and Adam; falls linearly over the last 70% of the steps
-  fine_tuning:  # afterwards, in rooms where most people sit and hardly move
-    steps: 5000
-    learning_rate: 8.0e-4
-    simulator:  # changes to the section `simulator`
-      seated_start_chance: 0.55
-      meeting_chance: 0.7
-      sit_chance: 0.3
-      breath_m: [0, 0.005]
-      sway_m: [0.0005, 0.003]
-      gesture_m: [0, 0.03]
   ablation:  # short trials
     steps: 600
     parts: [doppler, still_echoes, breathing, memory, attention]  # left out one at a time
@@ -275,14 +265,14 @@ learned:  # the `learned` tracker
     azimuth_std_rad: 0.06
     speed_std_mps: 0.5
     confirm_s: 0.15
-    delete_s: 0.8
-    coast_s: 0.7
+    delete_s: 1.0
+    coast_s: 2
     extent_m: 0.05
     patience: 10
     birth_db: 10  # weaker points only keep confirmed tracks going
     agility_hz: 0.5  # the process noise rises by this much for each m/s of speed
     recover_m: 1.0  # a missed track takes a sure point this far away, rather than a new track
-    recall_s: 3  # for this long, an ended track can come back in that way
+    recall_s: 8  # for this long, an ended track can come back in that way
   ranges:  # what CMA-ES may set
     threshold_db: [0.5, 8]
     birth_db: [10, 19]  # a track starts only at a probability of 90% or more
@@ -292,13 +282,13 @@ learned:  # the `learned` tracker
     azimuth_std_rad: [0.02, 0.2]
     speed_std_mps: [0.1, 2]
     confirm_s: [0.15, 1]  # and never on one look
-    delete_s: [0.2, 2.5]
-    coast_s: [0.2, 4]
+    delete_s: [1.0, 2.5]  # these three let a track outlast a crossing, which is rare in random rooms
+    coast_s: [1.5, 4]
+    recall_s: [5, 15]
     extent_m: [0.01, 0.2]
     patience: [0.3, 100]
     agility_hz: [0.05, 3]
     recover_m: [0.3, 2.5]
-    recall_s: [0.3, 15]
   objective:  # tuning minimises the paper's loss, plus each of these weights times:
     gospa: 0.5  # the mean GOSPA in metres
     switch: 10  # identity switches a frame

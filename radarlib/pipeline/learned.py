@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -20,12 +20,6 @@ from radarlib.training.tuning import Objective, TuningConfig
 
 WEIGHTS = Path("weights/detector.npz")  # committed, since it takes an hour to train
 RUNS = 4  # that the rooms of one `detect` are shared among
-
-
-class FineTuning(Config):
-    steps: int = Field(ge=1)
-    learning_rate: float = Field(gt=0, le=1)
-    simulator: dict[str, Any]
 
 
 class Ablation(Config):
@@ -60,7 +54,6 @@ class LearnedConfig(Config):
     detector: DetectorConfig
     near_m: float = Field(ge=0, le=10)
     training: TrainingConfig
-    fine_tuning: FineTuning
     ablation: Ablation
     practice: Practice
     start: Settings
