@@ -40,7 +40,7 @@ STATE_SIZE = len(STATE)
 
 
 @jit
-def _measurement(point: Any, settings: Any, looks: float) -> tuple[ukf.Triple, ukf.Triple]:
+def measurement(point: Any, settings: Any, looks: float) -> tuple[ukf.Triple, ukf.Triple]:
     """A detection's z, and its variances if it is worth `looks` independent looks."""
     has_speed = not np.isnan(point.speed_mps)
     speed_mps = float(point.speed_mps) if has_speed else 0.0
@@ -60,7 +60,7 @@ def _expect(track: Any) -> None:
 
 
 @jit
-def _predict(track: Any, dt_s: float, settings: Any) -> None:
+def predict(track: Any, dt_s: float, settings: Any) -> None:
     """The radar loses people mostly when they stop, so a missed track slows down and settles."""
     speed_mps = np.sqrt(track.x[2] ** 2 + track.x[3] ** 2)
     q, damping = (settings.acceleration_mps2 + settings.agility_hz * speed_mps) ** 2, 1.0
@@ -78,7 +78,7 @@ def _pair_gain(track: Any, point: Any, settings: Any) -> float:
     active = track.id != 0 and not track.hidden
     if not active and point.score_db < settings.birth_db:
         return 0.0
-    distance = ukf.innovate(track, *_measurement(point, settings, 1.0))
+    distance = ukf.innovate(track, *measurement(point, settings, 1.0))
     if not distance < settings.gate:
         return 0.0
     gain = settings.gate - distance - min(2 * np.log(track.root[0, 0] * track.root[1, 1]), 0.0)
@@ -87,12 +87,12 @@ def _pair_gain(track: Any, point: Any, settings: Any) -> float:
 
 
 @jit
-def _associate(tracks: Array, detections: Array, settings: Any) -> Array:
+def associate(tracks: Array, detections: Array, settings: Any) -> Array:
     """Each predicted track's detection, or -1. Only those in a box around its gate are tried."""
     measured, boxes = np.empty((len(detections), 2)), np.empty((len(tracks), 4))
     widest = (0.0, 0.0)
     for j in range(len(detections)):
-        z, variance = _measurement(detections[j], settings, 1.0)
+        z, variance = measurement(detections[j], settings, 1.0)
         measured[j, 0], measured[j, 1] = z[1], z[0]
         widest = max(widest[0], variance[0]), max(widest[1], variance[1])
     for i in range(len(tracks)):
@@ -112,7 +112,7 @@ def _associate(tracks: Array, detections: Array, settings: Any) -> Array:
 
 
 @jit
-def _recover(tracks: Array, detections: Array, chosen: Array, used: Array, settings: Any) -> None:
+def recover(tracks: Array, detections: Array, chosen: Array, used: Array, settings: Any) -> None:
     """Rather than start a track, a detection goes to the nearest missed one within `recover_m`.
 
     That person has made a sudden move, or moved unseen, so the filter is told to expect one.
@@ -153,20 +153,20 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
     if dt_s - PAUSE_S > settings.delete_s:
         tally.tracks = 0
     for i in range(tally.tracks):
-        _predict(tracks[i], dt_s, settings)
-    chosen = _associate(tracks[: tally.tracks], detections, settings)
+        predict(tracks[i], dt_s, settings)
+    chosen = associate(tracks[: tally.tracks], detections, settings)
     used = np.zeros(len(detections), np.bool_)
     for j in chosen:
         if j >= 0:
             used[j] = True
     if settings.recover_m > 0:
-        _recover(tracks[: tally.tracks], detections, chosen, used, settings)
+        recover(tracks[: tally.tracks], detections, chosen, used, settings)
     looks = min(max(dt_s / LOOK_S, 1e-3), 1.0)
     kept = 0
     for i in range(tally.tracks):
         track, j = tracks[i], chosen[i]
         if j >= 0:
-            z, variance = _measurement(detections[j], settings, looks)
+            z, variance = measurement(detections[j], settings, looks)
             ukf.update(track, z, variance)
             _hit(track, tally, detections[j].confidence, dt_s, settings)
             alive = True
@@ -182,7 +182,7 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
     for j in range(len(detections)):
         if not used[j] and detections[j].score_db >= settings.birth_db and kept < len(tracks):
             track = tracks[kept]
-            z, variance = _measurement(detections[j], settings, 1.0)
+            z, variance = measurement(detections[j], settings, 1.0)
             ukf.start(track, z, variance)
             track.id, track.evidence_s, track.missed_s, track.age_s = 0, 0.0, 0.0, 0.0
             _hit(track, tally, detections[j].confidence, dt_s, settings)
