@@ -11,7 +11,9 @@ from radarlib.tracking import ukf
 from radarlib.tracking.assignment import assign
 from radarlib.tracking.clustering import detect
 from radarlib.tracking.neighbours import in_boxes
+from radarlib.tracking.settings import RECORD
 
+MAX_TRACKS = 128  # with tentative ones; further detections start no track
 # Frames that come faster than this repeat each other's errors, so each counts as part of a look.
 LOOK_S = 0.1
 TENTATIVE_PRIORITY = 0.01  # confirmed tracks choose their detections first
@@ -37,6 +39,17 @@ REPORT = np.dtype(
 # The tracker after a frame, as an agent sees it. The last three are sums over confirmed tracks.
 STATE = ("detections", "tentative", "confirmed", "coasting", "missed_s", "spread_m", "speed_mps")
 STATE_SIZE = len(STATE)
+# These two are records because passing arrays to and from Python is most of a single frame's cost.
+VISIT = np.dtype([("frame", "i8"), ("state", "f4", (STATE_SIZE,))], align=True)
+TRACKER = np.dtype(
+    [
+        ("tracks", TRACK, (MAX_TRACKS,)),
+        ("tally", TALLY),
+        ("settings", RECORD),
+        ("state", "f4", (STATE_SIZE,)),  # after its latest frame
+    ],
+    align=True,
+)
 
 
 @jit
@@ -89,7 +102,8 @@ def _pair_gain(track: Any, point: Any, settings: Any) -> float:
 @jit
 def associate(tracks: Array, detections: Array, settings: Any) -> Array:
     """Each predicted track's detection, or -1. Only those in a box around its gate are tried."""
-    measured, boxes = np.empty((len(detections), 2)), np.empty((len(tracks), 4))
+    rows = np.empty((len(detections) + len(tracks), 4))
+    measured, boxes = rows[: len(detections)], rows[len(detections) :]
     widest = (0.0, 0.0)
     for j in range(len(detections)):
         z, variance = measurement(detections[j], settings, 1.0)
@@ -207,47 +221,41 @@ def _report(track: Any, frame: int, extent_m: float, report: Any, state: Array) 
 
 @jit
 def advance(
-    tracks: Array,
-    tallies: Array,
-    last_states: Array,
-    settings: Array,
-    points: Array,
-    first: Array,
-    dt_s: Array,
-    starts: Array,
-    stops: Array,
-) -> tuple[Array, Array, Array]:
-    """Run tracker b over frames starts[b] to stops[b], for every b.
+    trackers: Array, points: Array, first: Array, dt_s: Array, starts: Array, stops: Array
+) -> tuple[Array, Array]:
+    """Run TRACKER b over frames starts[b] to stops[b], for every b.
 
-    Returns the frames in the order visited, their confirmed tracks' REPORTs, and a STATE for each.
-    Each tracker's latest STATE is also kept in `last_states`.
+    Returns a VISIT for each frame, in the order visited, and their confirmed tracks' REPORTs.
     """
-    frames = np.empty((stops - starts).sum(), np.int64)
-    states = np.zeros((len(frames), STATE_SIZE), np.float32)
-    reports = np.empty(4 * len(frames), REPORT)
+    total = 0
+    for b in range(len(trackers)):
+        total += stops[b] - starts[b]
+    visits, reports = np.empty(total, VISIT), np.empty(4 * total, REPORT)
     detections = np.empty(16, points.dtype)
     visited = written = 0
-    for b in range(len(tracks)):
-        own, tally = tracks[b], tallies[b]
+    for b in range(len(trackers)):
+        own, tally, settings = trackers[b].tracks[:], trackers[b].tally, trackers[b].settings
+        state = trackers[b].state
         for frame in range(starts[b], stops[b]):
             candidates = points[first[frame] : first[frame + 1]]
             if len(candidates) > len(detections):
                 detections = np.empty(len(candidates), points.dtype)
-            found = detect(candidates, settings[b], detections)
-            step(own, tally, detections[:found], dt_s[frame], settings[b])
+            found = detect(candidates, settings, detections)
+            step(own, tally, detections[:found], dt_s[frame], settings)
             if written + tally.tracks > len(reports):
                 full, rate = reports, (written + tally.tracks) // (visited + 1) + 1
-                reports = np.empty(2 * rate * len(frames), REPORT)
+                reports = np.empty(2 * rate * total, REPORT)
                 for i in range(written):
                     reports[i] = full[i]
-            frames[visited], state = frame, states[visited]
+            for i in range(STATE_SIZE):
+                state[i] = 0
             for i in range(tally.tracks):
                 if own[i].id and not own[i].hidden:
-                    _report(own[i], frame, settings[b].extent_m, reports[written], state)
+                    _report(own[i], frame, settings.extent_m, reports[written], state)
                     written += 1
             state[0], state[1] = found, tally.tracks - state[2]
-            visited += 1
-        if stops[b] > starts[b]:
+            visits[visited].frame = frame
             for i in range(STATE_SIZE):
-                last_states[b, i] = states[visited - 1, i]
-    return frames, reports[:written], states
+                visits[visited].state[i] = state[i]
+            visited += 1
+    return visits, reports[:written]

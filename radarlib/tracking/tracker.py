@@ -7,10 +7,8 @@ import numpy as np
 
 from radarlib.base import Array
 from radarlib.core.detections import Detections
-from radarlib.tracking.management import STATE_SIZE, TALLY, TRACK, advance
-from radarlib.tracking.settings import NAMES, RECORD, Settings
-
-MAX_TRACKS = 128  # with tentative ones; further detections start no track
+from radarlib.tracking.management import TRACKER, advance
+from radarlib.tracking.settings import Settings
 
 # From each tracker's next frame (batch,) and its STATE (batch, state) to settings (batch, setting).
 Chooser = Callable[[Array, Array], Array]
@@ -33,25 +31,24 @@ class Trackers:
     """Independent trackers, one for each recording that is followed at once."""
 
     def __init__(self, count: int) -> None:
-        self._tracks = np.zeros((count, MAX_TRACKS), TRACK)
-        self._tallies = np.zeros(count, TALLY)
-        self._settings = np.zeros((count, len(NAMES)))
-        self._records = self._settings.view(RECORD)[:, 0]  # the same memory, by name
+        self._records = np.zeros(count, TRACKER)
+        self._settings = self._records["settings"][:, None].view(float)  # as vectors
         self._held_frames = np.zeros(count, np.int64)  # how much longer those settings apply
-        self.state = np.zeros((count, STATE_SIZE), np.float32)
+        self.state = self._records["state"]
 
     def reset(self, which: Array) -> None:
-        self._tallies[which], self._held_frames[which], self.state[which] = 0, 0, 0
+        self._records["tally"][which], self._held_frames[which], self.state[which] = 0, 0, 0
 
     def advance(
         self, detections: Detections, starts: Array, stops: Array, settings: Array
     ) -> Tracked:
         """Run tracker b over frames starts[b] to stops[b]; `settings` is a vector, or one each."""
         self._settings[...] = settings
-        points, first, _, dt_s = detections
-        tracks, tallies, records = self._tracks, self._tallies, self._records
-        found = advance(tracks, tallies, self.state, records, points, first, dt_s, starts, stops)
-        return Tracked._make(found)
+        visits, reports = advance(
+            self._records, detections.points, detections.first, detections.dt_s, starts, stops
+        )
+        # Tracked(...) would run Python code, which shows in the time of a single frame.
+        return tuple.__new__(Tracked, (visits["frame"], reports, visits["state"]))
 
     def follow(
         self,
