@@ -55,6 +55,12 @@ def test_the_cache_is_where_it_is_asked_for_and_follows_a_callees_constant(run, 
     assert {path.parent.name for path in tmp_path.rglob("*.nb?")} == {"cache"}
 
 
+def test_a_kernel_may_share_its_name_with_a_callee_in_another_file(run, tmp_path):
+    outer = tmp_path / "outer.py"
+    outer.write_text(outer.read_text().replace("f = jit", "f = g = jit"))
+    assert [run(), run(), run(factor=3)] == [[21, 0], [21, 1], [31, 0]]
+
+
 def test_a_damaged_cache_is_rewritten(run, tmp_path):
     run()
     (file,) = (tmp_path / "cache").iterdir()

@@ -102,20 +102,22 @@ def _checksum(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-def _definition(value: Any, namespace: Any = None) -> Iterator[Any]:
+def _definition(value: Any, namespace: Any = None, callers: Any = ()) -> Iterator[Any]:
     """A kernel's options and bytecode, its callees', and the constants that they read."""
     if isinstance(value, _Kernel):
+        if value in callers:  # a `predict` that calls `ukf.predict` seems to name itself
+            return
         function, options = value.py_func, value.targetoptions
         yield sorted((k, sorted(v) if isinstance(v, set) else v) for k, v in options.items())
         yield function.__module__, function.__defaults__
         for part in (function.__code__, *(c.cell_contents for c in function.__closure__ or ())):
-            yield from _definition(part, function.__globals__)
+            yield from _definition(part, function.__globals__, (*callers, value))
     elif isinstance(value, CodeType):
         yield value.co_code, value.co_names, value.co_varnames
         named = [namespace.get(name) for name in value.co_names]
         modules = [vars(module) for module in named if isinstance(module, ModuleType)]
         named += [module.get(name) for module in modules for name in value.co_names]
         for part in (*value.co_consts, *named):
-            yield from _definition(part, namespace)
+            yield from _definition(part, namespace, callers)
     elif not isinstance(value, ModuleType):
         yield getattr(value, "__name__", "") if callable(value) else pickle.dumps(value)
