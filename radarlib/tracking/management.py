@@ -73,7 +73,7 @@ def _expect(track: Any) -> None:
 
 
 @jit
-def predict(track: Any, dt_s: float, settings: Any) -> None:
+def predict_track(track: Any, dt_s: float, settings: Any) -> None:
     """The radar loses people mostly when they stop, so a missed track slows down and settles."""
     speed_mps = np.sqrt(track.x[2] ** 2 + track.x[3] ** 2)
     q, damping = (settings.acceleration_mps2 + settings.agility_hz * speed_mps) ** 2, 1.0
@@ -167,7 +167,7 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
     if dt_s - PAUSE_S > settings.delete_s:
         tally.tracks = 0
     for i in range(tally.tracks):
-        predict(tracks[i], dt_s, settings)
+        predict_track(tracks[i], dt_s, settings)
     chosen = associate(tracks[: tally.tracks], detections, settings)
     used = np.zeros(len(detections), np.bool_)
     for j in chosen:
