@@ -26,6 +26,11 @@ def errors_named(path: Path, kinds: tuple[type[Exception], ...] = (InputError,))
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
+def unfinished_mark(path: Path) -> Path:
+    """While this file exists, `path` is being recorded or was cut off, and may end in mid-frame."""
+    return path.with_name(f"{path.name}.unfinished")
+
+
 @contextmanager
 def _locked(draft: Path, wait_s: float = 0) -> Iterator[bool]:
     """Whether the lock was free. The system releases it if this process dies."""

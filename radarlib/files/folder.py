@@ -7,7 +7,7 @@ import numpy as np
 
 from radarlib.base import InputError
 from radarlib.core.recording import Recording
-from radarlib.files.disk import errors_named, whole_folder
+from radarlib.files.disk import errors_named, unfinished_mark, whole_folder
 from radarlib.files.frames import FrameFile, read_header, write_frames
 from radarlib.files.labels import with_labels
 from radarlib.files.settings import read_sensor, write_sensor
@@ -54,7 +54,8 @@ def read_recording(path: Path, *, labels: bool = True) -> Recording:
     sensor = read_sensor(device / SETTINGS, shape)
     frames = FrameFile(device / FRAMES, sensor)
     if (device / TIMES).exists():
-        time_s, start_s = read_times(device / TIMES, len(frames), sensor.frame_period_s)
+        is_cut = unfinished_mark(device / FRAMES).exists()
+        time_s, start_s = read_times(device / TIMES, len(frames), sensor.frame_period_s, is_cut)
     else:
         time_s, start_s = np.arange(len(frames)) * sensor.frame_period_s, None
     recording, table = Recording(sensor, frames, time_s, start_time_s=start_s), find_labels(path)

@@ -11,7 +11,7 @@ from numpy.lib import format as npy
 from radarlib.base import Array, InputError
 from radarlib.core.recording import Recording
 from radarlib.core.sensor import Chip, Sensor
-from radarlib.files.disk import errors_named
+from radarlib.files.disk import errors_named, unfinished_mark
 
 WINDOW_BYTES = 2**26  # this much of a Fortran-ordered file is held at once
 
@@ -61,7 +61,7 @@ class FrameFile:
             size, needed = path.stat().st_size, self._offset + shape[0] * self._frame_bytes
             if size < needed:
                 raise InputError(f"is truncated: {shape[0]} frames need {needed} bytes, not {size}")
-            if size >= needed + self._frame_bytes:
+            if size >= needed + self._frame_bytes and not unfinished_mark(path).exists():
                 raise InputError(f"is longer than the {shape[0]} frames that its header declares")
         self._window = 0, np.empty((0, *self.frame_shape), self._dtype)
 

@@ -11,10 +11,12 @@ import numpy as np
 
 from radarlib.base import Array, InputError
 from radarlib.core.clouds import COLUMNS, MAX_POINTS, MAX_VALUE, CloudRecording
+from radarlib.files.disk import unfinished_mark
 from radarlib.files.text import BLANK, Table, number, open_text
 from radarlib.files.ti_packets import decibels, periods_between
 
 OURS = ("frame", "time_s", "x_m", "y_m")
+HEADER = ",".join([*OURS[:2], *COLUMNS]) + "\n"
 MMGAIT = ("frame", "obj", "x", "y", "z", "doppler")  # then the intensity, whose name may be empty
 CALENDAR = ["y", "m", "d", "h", "m", "s"]
 MARS_PERIOD_S = 0.1
@@ -31,7 +33,7 @@ class Frame(NamedTuple):
 def table_frames(path: Path, frame_period_s: float | None) -> Iterator[Frame]:
     """A frame is a run of rows with one frame number. Only a table without times needs a period."""
     with open_text(path) as file:
-        table = Table(file, OURS, MMGAIT)
+        table = Table(file, OURS, MMGAIT, is_cut=unfinished_mark(path).exists())
         if table.layout == OURS:
             yield from _our_frames(table)
         else:
@@ -108,10 +110,15 @@ def write_table(recording: CloudRecording, path: Path) -> None:
     """A table that `table_frames` reads."""
     frames = itertools.count()
     with path.open("w", newline="") as file:
-        file.write(",".join([*OURS[:2], *COLUMNS]) + "\n")
+        file.write(HEADER)
         for clouds, time_s in recording.blocks():
             each = np.split(clouds.points, clouds.first[1:-1])
             for cloud, now_s, frame in zip(each, time_s, frames, strict=False):
-                for point in cloud.tolist() or [[math.nan] * len(COLUMNS)]:
-                    cells = ",".join(f"{value:.6g}" for value in point).replace("nan", "")
-                    file.write(f"{frame},{now_s:.6f},{cells}\n")
+                file.write(table_rows(frame, now_s, cloud))
+
+
+def table_rows(frame: int, time_s: float, cloud: Array, digits: int = 6) -> str:
+    """One frame. Without points it has a row of empty cells."""
+    row = f"{frame},{time_s:.6f}" + f",%.{digits}g" * len(COLUMNS) + "\n"
+    points = cloud.tolist() or [[math.nan] * len(COLUMNS)]
+    return "".join(row % tuple(point) for point in points).replace("nan", "")

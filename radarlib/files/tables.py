@@ -80,13 +80,18 @@ def write_labels(labels: Array, counts: Array | None, path: Path) -> None:
     np.savetxt(path, rows, "%d,%d,%.4f,%.4f", header=",".join(COLUMNS), comments="")
 
 
-def read_times(path: Path, frames: int, frame_period_s: float) -> tuple[Array, float | None]:
-    """From a column of seconds: the times since the first frame, and its Unix time if it is one."""
+def read_times(
+    path: Path, frames: int, frame_period_s: float, is_cut: bool = False
+) -> tuple[Array, float | None]:
+    """From a column of seconds: the times since the first frame, and its Unix time if it is one.
+
+    If the recording `is_cut` off, lines past its `frames` are left unread.
+    """
     with errors_named(path), open_text(path) as file:
         cells = ((line, text.strip().strip('",;\t ')) for line, text in enumerate(file, 1))
         below_title = itertools.dropwhile(lambda cell: not _is_number(cell[1]), cells)
         numbers = (number(text, line, "the time") for line, text in below_title if text)
-        time_s = np.fromiter(numbers, float)
+        time_s = np.fromiter(itertools.islice(numbers, frames if is_cut else None), float)
         if len(time_s) != frames:
             raise InputError(
                 f"has {len(time_s)} timestamps for {frames} frames; "

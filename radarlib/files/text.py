@@ -33,10 +33,15 @@ def number(text: str, line: int, name: str) -> float:
 
 
 class Table:
-    """The table below the first line that names all the columns of one of the `layouts`."""
+    """The table below the first line that names all the columns of one of the `layouts`.
 
-    def __init__(self, file: TextIO, *layouts: Sequence[str]) -> None:
-        self._lines = iter(lambda: file.readline(MAX_LINE), "")
+    If the file `is_cut` off, a last line without its end is left out.
+    """
+
+    def __init__(self, file: TextIO, *layouts: Sequence[str], is_cut: bool = False) -> None:
+        self._lines: Iterator[str] = iter(lambda: file.readline(MAX_LINE), "")
+        if is_cut:
+            self._lines = itertools.takewhile(lambda text: text.endswith("\n"), self._lines)
         for line, text in enumerate(itertools.islice(self._lines, MAX_TITLE_LINES), 1):
             if len(text) > csv.field_size_limit():
                 break
