@@ -30,7 +30,8 @@ def assign(first: Array, near: Array, gain: Array, columns: int) -> Array:
     """
     pair_of = np.empty(len(first) - 1, np.int64)
     state: Array = np.empty(columns, COLUMN)
-    for column in state:
+    for j in range(columns):
+        column = state[j]
         column.price, column.owner, column.search = 0.0, -1, -1
     for new_row in range(len(pair_of)):
         row, loss, latest = new_row, 0.0, -1  # `loss` is that of leaving `row` single

@@ -102,8 +102,7 @@ def _pair_gain(track: Any, point: Any, settings: Any) -> float:
 @jit
 def associate(tracks: Array, detections: Array, settings: Any) -> Array:
     """Each predicted track's detection, or -1. Only those in a box around its gate are tried."""
-    rows = np.empty((len(detections) + len(tracks), 4))
-    measured, boxes = rows[: len(detections)], rows[len(detections) :]
+    measured, boxes = np.empty((len(detections), 2)), np.empty((len(tracks), 4))
     widest = (0.0, 0.0)
     for j in range(len(detections)):
         z, variance = measurement(detections[j], settings, 1.0)
@@ -120,8 +119,8 @@ def associate(tracks: Array, detections: Array, settings: Any) -> Array:
         for k in range(first[i], first[i + 1]):
             gain[k] = _pair_gain(tracks[i], detections[near[k]], settings)
     chosen = assign(first, near, gain, len(detections))
-    for i, k in enumerate(chosen):
-        chosen[i] = near[k] if k >= 0 else -1
+    for i in range(len(chosen)):
+        chosen[i] = near[chosen[i]] if chosen[i] >= 0 else -1
     return chosen
 
 
@@ -170,9 +169,9 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
         predict_track(tracks[i], dt_s, settings)
     chosen = associate(tracks[: tally.tracks], detections, settings)
     used = np.zeros(len(detections), np.bool_)
-    for j in chosen:
-        if j >= 0:
-            used[j] = True
+    for i in range(len(chosen)):
+        if chosen[i] >= 0:
+            used[chosen[i]] = True
     if settings.recover_m > 0:
         recover(tracks[: tally.tracks], detections, chosen, used, settings)
     looks = min(max(dt_s / LOOK_S, 1e-3), 1.0)

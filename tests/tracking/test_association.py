@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from radarlib.core.detections import offsets, plain_points
 from radarlib.tracking.assignment import assign
-from radarlib.tracking.clustering import cluster, detect
+from radarlib.tracking.clustering import FEW, cluster, detect
 from radarlib.tracking.neighbours import in_boxes
 from radarlib.tracking.settings import RECORD
 
@@ -76,3 +76,13 @@ def test_a_detection_is_the_weighted_centre_of_the_points_that_count(textbook):
     assert detect(points, textbook.vector().view(RECORD)[0], found) == 1
     assert found[0]["range_m"] == pytest.approx((10 * 2.0 + 2.2) / 11)
     assert found[0]["azimuth_rad"] == pytest.approx((10 * 0.1 + 0.2) / 11)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_few_points_cluster_as_they_do_among_many(seed):
+    rng = np.random.default_rng(seed)
+    x_m, y_m, power = *rng.uniform(0, 2, (2, 2 * FEW)), rng.integers(1, 4, 2 * FEW).astype(float)
+    x_m[FEW:] += 10
+    alone = cluster(x_m[:FEW], y_m[:FEW], power[:FEW], 0.5)
+    assert len(set(alone)) < FEW
+    assert alone.tolist() == cluster(x_m, y_m, power, 0.5)[:FEW].tolist()
