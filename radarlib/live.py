@@ -102,6 +102,53 @@ def _array(values: ArrayLike) -> Array:
         raise InputError("the rows of the given array differ in length") from None
 
 
+def as_clouds(frames: Any) -> Clouds:
+    """From Clouds, or from an array of points for each frame."""
+    if isinstance(frames, Clouds):
+        return frames
+    return Clouds.of([as_cloud(_array(frame)) for frame in frames])
+
+
+def open_sensor(sensor: Sensor | CloudSensor | str | Path) -> Sensor | CloudSensor:
+    """A path is that of a config.json, or of a TI board's .cfg."""
+    if isinstance(sensor, Sensor | CloudSensor):
+        return sensor
+    path = Path(sensor)
+    return read_config(path) if path.suffix.lower() == ".cfg" else read_sensor(path)
+
+
+def track_rows(reports: Array, frames: Array, mounting: Mounting, has_azimuth: bool) -> Array:
+    """A TRACK_ROW for each report, whose `frame` is an index into the FRAME_ROWs `frames`."""
+
+    def stacked(*names: str) -> Array:
+        return np.array([reports[name] for name in names]).T
+
+    rows, of_frame = np.empty(len(reports), TRACK_ROW), frames[reports["frame"]]
+    rows["frame"], rows["time_s"] = of_frame["frame"], of_frame["time_s"]
+    rows["track_id"] = reports["id"]
+    rows["range_m"] = np.hypot(reports["x_m"], reports["y_m"])
+    x_m, y_m = mounting.to_user(stacked("x_m", "y_m")).T
+    velocity = mounting.to_user(stacked("vx_mps", "vy_mps")).T
+    own = stacked("var_x_m2", "cov_xy_m2", "cov_xy_m2", "var_y_m2").reshape(-1, 2, 2)
+    (var_x, cov_xy), (_, var_y) = mounting.covariance_to_user(own).transpose(1, 2, 0)
+    planar = np.degrees(np.arctan2(x_m, y_m)), x_m, y_m, *velocity, var_x, var_y, cov_xy
+    known = planar if has_azimuth else [np.nan] * len(planar)
+    for name, column in zip(Track._fields[4:], known, strict=True):
+        rows[name] = column
+    return rows
+
+
+def as_result(tracks: Array, frame: np.void) -> Result:
+    """From one frame's TRACK_ROWs and its FRAME_ROW."""
+    number, since_first_s, _, *extras, health = frame.item()
+    score, crowded, error_m = (None if math.isnan(value) else value for value in extras)
+    flag = None if crowded is None else bool(crowded)
+    rows = [Track(*row) for row in tracks.tolist()]
+    result = Result(number, since_first_s, rows, score, flag, error_m)
+    result.health = health
+    return result
+
+
 class Tracker:
     """Follows the people in front of one sensor.
 
@@ -121,9 +168,7 @@ class Tracker:
         angle_offset_deg: float = 0.0,
         phase_offset_deg: float | None = None,
     ) -> None:
-        if not isinstance(sensor, Sensor | CloudSensor):
-            path = Path(sensor)
-            sensor = read_config(path) if path.suffix.lower() == ".cfg" else read_sensor(path)
+        sensor = open_sensor(sensor)
         if isinstance(sensor, Sensor):
             sensor = installed(sensor, orientation, phase_offset_deg)
         elif orientation is not None or phase_offset_deg is not None:
@@ -135,7 +180,7 @@ class Tracker:
         self.mounting = Mounting(mirror, angle_offset_deg)
         try:  # a trial frame loads the compiled code, so that the first real frame is not late
             self.reset()
-            self.update(np.zeros(sensor.frame_shape if isinstance(sensor, Sensor) else 0, "u2"))
+            self.update(self.blank_frame)
         except InputError:
             raise
         except (LookupError, TypeError, ValueError, ArithmeticError, MemoryError) as error:
@@ -156,6 +201,10 @@ class Tracker:
         if described.reliability is not None:
             self._reliability = Reliability(described.reliability, self.model.arrays)
         self._score_carry = np.zeros(2)
+
+    @property
+    def blank_frame(self) -> Array:
+        return np.zeros(self.sensor.frame_shape if isinstance(self.sensor, Sensor) else 0, "u2")
 
     @property
     def warnings(self) -> list[str]:
@@ -182,34 +231,32 @@ class Tracker:
         A frame that raises InputError changes nothing.
         """
         block = self.process([frame], None if time_s is None else [time_s])
-        number, since_first_s, _, *extras, health = block.frames[0].item()
-        score, crowded, error_m = (None if math.isnan(value) else value for value in extras)
-        tracks = [Track(*row) for row in block.tracks.tolist()]
-        flag = None if crowded is None else bool(crowded)
-        result = Result(number, since_first_s, tracks, score, flag, error_m)
-        result.health = health
-        return result
+        return as_result(block.tracks, block.frames[0])
 
     def process(self, frames: Any, time_s: ArrayLike | None = None) -> Block:
         """Like `update` on each of `frames`, but much faster. They may also be Clouds."""
         with one_blas_thread():
-            ingested = self._ingested(frames, None if time_s is None else _array(time_s))
-            rows = np.empty(len(ingested.frame), FRAME_ROW)
-            tracked = self._controller.track(ingested.detections, np.array([0, len(rows)]))
-            estimates = self._estimates(ingested.detections, tracked)
+            return self.follow(self.detect(frames, time_s))
+
+    def detect(self, frames: Any, time_s: ArrayLike | None = None) -> Ingested:
+        """The first half of `process`."""
+        clock_s = None if time_s is None else _array(time_s)
+        if isinstance(self._ingest, Ingest):
+            return self._ingest(self._codes(_array(frames)), clock_s)
+        return self._ingest(as_clouds(frames), clock_s)
+
+    def follow(self, ingested: Ingested) -> Block:
+        """The second half."""
+        rows = np.empty(len(ingested.frame), FRAME_ROW)
+        tracked = self._controller.track(ingested.detections, np.array([0, len(rows)]))
+        estimates = self._estimates(ingested.detections, tracked)
         if not (np.hypot(tracked.reports["x_m"], tracked.reports["y_m"]) < MAX_RANGE_M).all():
             raise InputError(f"the tracker's weights are unusable: a track is past {MAX_RANGE_M} m")
         columns = ingested.frame, ingested.time_s, tracked.counts, *estimates, ingested.health
         for name, column in zip(FRAME_ROW.names or (), columns, strict=True):
             rows[name] = column
-        return Block(self._track_rows(tracked.reports, rows), rows, tracked.reports)
-
-    def _ingested(self, frames: Any, clock_s: Array | None) -> Ingested:
-        if isinstance(self._ingest, Ingest):
-            return self._ingest(self._codes(_array(frames)), clock_s)
-        if not isinstance(frames, Clouds):
-            frames = Clouds.of([as_cloud(_array(frame)) for frame in frames])
-        return self._ingest(frames, clock_s)
+        tracks = track_rows(tracked.reports, rows, self.mounting, self.sensor.has_azimuth)
+        return Block(tracks, rows, tracked.reports)
 
     def _codes(self, frames: Array) -> Array:
         assert isinstance(self.sensor, Sensor)
@@ -236,21 +283,3 @@ class Tracker:
         score = running_mean(score, detections.dt_s, starts, flag.memory_s, self._score_carry)[:, 0]
         # A blank frame also has a high score, so a frame without tracks is never flagged.
         return score, (score > flag.threshold) & (tracked.counts > 0), np.nan
-
-    def _track_rows(self, reports: Array, frames: Array) -> Array:
-        def stacked(*names: str) -> Array:
-            return np.array([reports[name] for name in names]).T
-
-        rows, of_frame = np.empty(len(reports), TRACK_ROW), frames[reports["frame"]]
-        rows["frame"], rows["time_s"] = of_frame["frame"], of_frame["time_s"]
-        rows["track_id"] = reports["id"]
-        rows["range_m"] = np.hypot(reports["x_m"], reports["y_m"])
-        x_m, y_m = self.mounting.to_user(stacked("x_m", "y_m")).T
-        velocity = self.mounting.to_user(stacked("vx_mps", "vy_mps")).T
-        own = stacked("var_x_m2", "cov_xy_m2", "cov_xy_m2", "var_y_m2").reshape(-1, 2, 2)
-        (var_x, cov_xy), (_, var_y) = self.mounting.covariance_to_user(own).transpose(1, 2, 0)
-        planar = np.degrees(np.arctan2(x_m, y_m)), x_m, y_m, *velocity, var_x, var_y, cov_xy
-        known = planar if self.sensor.has_azimuth else [np.nan] * len(planar)
-        for name, column in zip(Track._fields[4:], known, strict=True):
-            rows[name] = column
-        return rows

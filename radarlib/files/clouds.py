@@ -81,6 +81,7 @@ def _recording(path: Path, sensor: CloudSensor, frames: Frames) -> CloudRecordin
 
 def _sensor_beside(path: Path, frame_period_s: float | None) -> CloudSensor:
     found = configs_beside(path)
+    found = [config for config in found if config.stem == path.stem] or found
     if len(found) == 1:
         return read_config(found[0], frame_period_s)
     if frame_period_s is None:

@@ -22,6 +22,11 @@ def is_cloud_file(path: Path) -> bool:
     return path.is_file() and path.name not in (FRAMES, SETTINGS, TIMES)
 
 
+def devices_in(path: Path) -> list[Path]:
+    """The folders directly below `path` that hold a radar.npy."""
+    return sorted(file.parent for file in path.glob(f"[!.]*/{FRAMES}") if file.is_file())
+
+
 def find_device(path: Path) -> Path:
     """The folder that holds radar.npy, given that folder, the recording's or the file itself."""
     path = Path(path)
@@ -34,12 +39,14 @@ def find_device(path: Path) -> Path:
             raise InputError(f"is a file; name the recording's folder, which holds {FRAMES}")
         if (path / FRAMES).is_file():
             return path
-        devices = sorted(file.parent for file in path.glob(f"[!.]*/{FRAMES}") if file.is_file())
+        devices = devices_in(path)
         if not devices:
             raise InputError(f"no {FRAMES} in this folder or directly below it")
         if len(devices) > 1:
             names = ", ".join(device.name for device in devices[:5])
-            raise InputError(f"holds several sensors ({names}); name the folder of one")
+            raise InputError(
+                f"holds several sensors ({names}); name the folder of one, or give --site"
+            )
         return devices[0]
 
 

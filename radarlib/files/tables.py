@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,14 @@ def write_labels(labels: Array, counts: Array | None, path: Path) -> None:
     np.savetxt(path, rows, "%d,%d,%.4f,%.4f", header=",".join(COLUMNS), comments="")
 
 
+def timestamps(path: Path) -> Iterator[float]:
+    """A column of numbers, below any title."""
+    with open_text(path) as file:
+        cells = ((line, text.strip().strip('",;\t ')) for line, text in enumerate(file, 1))
+        below_title = itertools.dropwhile(lambda cell: not _is_number(cell[1]), cells)
+        yield from (number(text, line, "the time") for line, text in below_title if text)
+
+
 def read_times(
     path: Path, frames: int, frame_period_s: float, is_cut: bool = False
 ) -> tuple[Array, float | None]:
@@ -87,11 +96,8 @@ def read_times(
 
     If the recording `is_cut` off, lines past its `frames` are left unread.
     """
-    with errors_named(path), open_text(path) as file:
-        cells = ((line, text.strip().strip('",;\t ')) for line, text in enumerate(file, 1))
-        below_title = itertools.dropwhile(lambda cell: not _is_number(cell[1]), cells)
-        numbers = (number(text, line, "the time") for line, text in below_title if text)
-        time_s = np.fromiter(itertools.islice(numbers, frames if is_cut else None), float)
+    with errors_named(path):
+        time_s = np.fromiter(itertools.islice(timestamps(path), frames if is_cut else None), float)
         if len(time_s) != frames:
             raise InputError(
                 f"has {len(time_s)} timestamps for {frames} frames; "

@@ -1,0 +1,287 @@
+"""One tracker for several radars. Each frame of each radar updates the same tracks, in turn.
+
+A track also keeps each radar's trust, which rises with its detections and falls while it should
+see the track and does not. A mirror image lies elsewhere for each radar, so it loses the others'.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from radarlib.base import Array
+from radarlib.core.compiled import jit
+from radarlib.core.detections import PAUSE_S
+from radarlib.tracking import ukf
+from radarlib.tracking.clustering import detect
+from radarlib.tracking.management import (
+    LOOK_S,
+    MAX_TRACKS,
+    REPORT,
+    ROUNDING_S,
+    TALLY,
+    TRACK,
+    associate,
+    measurement,
+    predict_track,
+    recover,
+)
+from radarlib.tracking.settings import RECORD
+
+MAX_RADARS = 16
+VIEW_CELLS = 48
+NEVER_S = 1e9  # since a radar saw a track that it never saw
+SILENT_S = 1.0  # a radar whose frame is this late has dropped out, and has no say
+P = np.dtype(
+    [
+        (n, "f8")
+        for n in [
+            "gain",
+            "cap",
+            "doubt",
+            "birth",
+            "floor",
+            "shadow",
+            "width",
+            "forgive",
+            "reset",
+            "merge",
+            "gate",
+            "close",
+        ]
+    ]
+)
+PARAMS = np.array([(3, 5, 1.0, 0.1, 2.0, 0.9, 0.3, 0.1, 0.5, 0.4, 1.0, 0.0)], P)
+
+RADAR = np.dtype(
+    [
+        ("settings", RECORD),
+        ("turn", "f8", (2, 2)),  # a place in its own axes is turn @ (the place - origin_m)
+        ("origin_m", "f8", (2,)),
+        ("period_s", "f8"),
+        ("reach_m", "f8"),
+        (
+            "coverage",
+            "f8",
+            (VIEW_CELLS, VIEW_CELLS),
+        ),  # by range and azimuth: 1 where it sees everybody
+        ("latest_s", "f8"),  # the time of its latest frame
+        ("working", "?"),  # in that frame
+    ],
+    align=True,
+)
+FUSED = np.dtype(
+    [
+        *TRACK.descr,
+        ("unseen_s", "f8", (MAX_RADARS,)),  # each radar's own `missed_s`
+        ("trust_s", "f8", (MAX_RADARS,)),
+        ("shown", "i8"),
+    ]
+)
+
+
+class Frames(NamedTuple):
+    """Several radars' frames in order of time. Each column but `points` is (frame,)."""
+
+    radar: Array  # an index
+    working: Array  # if not, the frame only lets time pass
+    time_s: Array
+    dt_s: Array  # since that radar's frame before
+    start: Array  # the frame has points[start:stop]
+    stop: Array
+    points: Array
+
+
+@jit
+def _turn(track: Any, a: float, b: float, c: float, d: float) -> None:
+    """Multiply the position and the velocity by [[a, b], [c, d]]."""
+    x, P = track.x, track.P
+    for i in (0, 2):
+        x[i], x[i + 1] = a * x[i] + b * x[i + 1], c * x[i] + d * x[i + 1]
+        for j in range(ukf.N):
+            P[i, j], P[i + 1, j] = a * P[i, j] + b * P[i + 1, j], c * P[i, j] + d * P[i + 1, j]
+    for i in (0, 2):
+        for j in range(ukf.N):
+            P[j, i], P[j, i + 1] = a * P[j, i] + b * P[j, i + 1], c * P[j, i] + d * P[j, i + 1]
+
+
+@jit
+def _to_radar(track: Any, radar: Any) -> None:
+    track.x[0] -= radar.origin_m[0]
+    track.x[1] -= radar.origin_m[1]
+    _turn(track, radar.turn[0, 0], radar.turn[0, 1], radar.turn[1, 0], radar.turn[1, 1])
+
+
+@jit
+def _from_radar(track: Any, radar: Any) -> None:
+    _turn(track, radar.turn[0, 0], radar.turn[1, 0], radar.turn[0, 1], radar.turn[1, 1])
+    track.x[0] += radar.origin_m[0]
+    track.x[1] += radar.origin_m[1]
+
+
+@jit
+def _in_view(tracks: Array, i: int, radar: Any, p) -> float:
+    """How surely the radar should see track i, in its own axes: not if it is behind somebody."""
+    x_m, y_m = tracks[i].x[0], tracks[i].x[1]
+    range_m = np.sqrt(x_m**2 + y_m**2)
+    if not (radar.working and y_m > 0 and range_m < radar.reach_m):
+        return 0.0
+    column = min(int((np.arctan2(x_m, y_m) / np.pi + 0.5) * VIEW_CELLS), VIEW_CELLS - 1)
+    view = radar.coverage[int(range_m / radar.reach_m * VIEW_CELLS), column]
+    for j in range(len(tracks)):
+        along_m = (tracks[j].x[0] * x_m + tracks[j].x[1] * y_m) / range_m
+        across_m = (tracks[j].x[0] * y_m - tracks[j].x[1] * x_m) / range_m
+        if j != i and tracks[j].shown and 0 < along_m < range_m + p.close:
+            view *= 1 - p.shadow * np.exp(-0.5 * (across_m / p.width) ** 2)
+    return view
+
+
+@jit
+def _hit(track: Any, k: int, confidence: float, dt_s: float, settings: Any, p) -> None:
+    share = confidence * min(dt_s / LOOK_S, 1.0)
+    track.evidence_s += confidence * min(dt_s, 2 * LOOK_S)
+    track.unseen_s[k] = min(track.unseen_s[k], settings.delete_s) * (1 - share)
+    trust_s = max(track.trust_s[k], track.trust_s[k] * (1 - p.reset * share))
+    track.trust_s[k] = min(trust_s + p.gain * confidence * min(dt_s, 2 * LOOK_S), p.cap)
+
+
+@jit
+def _miss(track: Any, k: int, view: float, dt_s: float, settings: Any, p) -> None:
+    if track.unseen_s[k] <= track.missed_s + ROUNDING_S:  # no other radar has seen it since
+        track.evidence_s -= dt_s / settings.patience if track.id else min(dt_s, 2 * LOOK_S)
+    track.unseen_s[k] += dt_s
+    step_s = min(dt_s, 2 * LOOK_S)
+    track.trust_s[k] = max(track.trust_s[k] - view * step_s, -p.floor)
+    if track.trust_s[k] < 0:
+        track.trust_s[k] = min(track.trust_s[k] + p.forgive * (1 - view) * step_s, 0.0)
+
+
+@jit
+def _judge(track: Any, tally: Any, radars: Array, k: int, now_s: float, p) -> bool:
+    """Confirm, show or hide a track by what all radars say. Returns whether it lives on."""
+    overdue_s, track.missed_s, votes, doubted = NEVER_S, NEVER_S, 0, False
+    recall_s = 0.0
+    for r in range(len(radars)):
+        radar = radars[r]
+        late_s = max(now_s - radar.latest_s - 2 * radar.period_s, 0.0)
+        unseen_s = track.unseen_s[r] + late_s
+        if unseen_s - radar.settings.delete_s < overdue_s:
+            overdue_s, recall_s = unseen_s - radar.settings.delete_s, radar.settings.recall_s
+        track.missed_s = min(track.missed_s, unseen_s)
+        if (
+            radar.working
+            and late_s < SILENT_S
+            and track.trust_s[r] < -(p.doubt if track.shown else p.birth)
+        ):
+            votes, doubted = votes - 1, True
+        elif unseen_s <= radar.settings.delete_s + ROUNDING_S:
+            votes += 1
+    sees = track.unseen_s[k] < NEVER_S
+    if track.id == 0 and sees and track.evidence_s >= radars[k].settings.confirm_s - ROUNDING_S:
+        tally.last_id += 1
+        track.id = tally.last_id
+    track.hidden = overdue_s > ROUNDING_S and track.id != 0
+    track.shown = track.id != 0 and not track.hidden and (votes > 0 or not doubted)
+    return (
+        track.evidence_s > ROUNDING_S
+        and overdue_s <= max(recall_s, 0 if track.id else SILENT_S) + ROUNDING_S
+    )
+
+
+@jit
+def _step(
+    tracks: Array,
+    tally: Any,
+    radars: Array,
+    k: int,
+    detections: Array,
+    now_s: float,
+    dt_s: float,
+    p,
+) -> None:
+    """Advance by one frame of radar k, whose frame before was `dt_s` ago."""
+    radar, settings, latest_s = radars[k], radars[k].settings, 0.0
+    for other in radars:
+        latest_s = max(latest_s, other.latest_s)
+    radar.latest_s = now_s
+    if now_s - latest_s - PAUSE_S > settings.delete_s:
+        tally.tracks = 0
+    known = tracks[: tally.tracks]
+    for track in known:
+        _to_radar(track, radar)
+        predict_track(track, now_s - latest_s, settings)
+    chosen = associate(known, detections, settings)
+    used = np.zeros(len(detections), np.bool_)
+    for j in chosen:
+        if j >= 0:
+            used[j] = True
+    if settings.recover_m > 0:
+        recover(known, detections, chosen, used, settings)
+    looks = min(max(dt_s / LOOK_S, 1e-3), 1.0)
+    for i, j in enumerate(chosen):
+        if j >= 0:
+            z, variance = measurement(detections[j], settings, looks)
+            ukf.update(known[i], z, variance)
+            _hit(known[i], k, detections[j].confidence, dt_s, settings, p)
+        else:
+            _miss(known[i], k, _in_view(known, i, radar, p), dt_s, settings, p)
+    count = tally.tracks
+    for j in range(len(detections)):
+        if not used[j] and detections[j].score_db >= settings.birth_db and count < len(tracks):
+            track = tracks[count]
+            z, variance = measurement(detections[j], settings, 1.0)
+            ukf.start(track, z, variance)
+            track.id, track.shown, track.evidence_s, track.age_s = 0, 0, 0.0, 0.0
+            for r in range(MAX_RADARS):
+                track.unseen_s[r], track.trust_s[r] = NEVER_S * (r != k), 0.0
+            _hit(track, k, detections[j].confidence, dt_s, settings, p)
+            count += 1
+    kept = 0
+    for i in range(count):
+        _from_radar(tracks[i], radar)
+        if _judge(tracks[i], tally, radars, k, now_s, p):
+            tracks[kept] = tracks[i]
+            kept += 1
+    tally.tracks = kept
+
+
+@jit
+def _report(track: Any, frame: int, extent_m: float, report: Any) -> None:
+    report.frame, report.id = frame, track.id
+    report.x_m, report.y_m = track.x[0], track.x[1]
+    report.vx_mps, report.vy_mps = track.x[2], track.x[3]
+    report.var_x_m2, report.var_y_m2 = track.P[0, 0] + extent_m**2, track.P[1, 1] + extent_m**2
+    report.cov_xy_m2 = track.P[0, 1]
+    report.missed_s, report.age_s = track.missed_s, track.age_s
+
+
+@jit
+def _advance(tracks: Array, tallies: Array, radars: Array, frames: Frames, ps) -> Array:
+    tally, written = tallies[0], 0
+    reports = np.empty(4 * len(frames.radar) + MAX_TRACKS, REPORT)
+    for frame, k in enumerate(frames.radar):
+        candidates = frames.points[frames.start[frame] : frames.stop[frame]]
+        detections, radar = np.empty(len(candidates), candidates.dtype), radars[k]
+        radar.working = frames.working[frame]
+        found = detect(candidates, radar.settings, detections) * radar.working
+        now_s, dt_s = frames.time_s[frame], frames.dt_s[frame]
+        _step(tracks, tally, radars, k, detections[:found], now_s, dt_s, ps[0])
+        if written + tally.tracks > len(reports):
+            full, reports = reports, np.empty(2 * len(reports), REPORT)
+            for i in range(written):
+                reports[i] = full[i]
+        for track in tracks[: tally.tracks]:
+            if track.shown:
+                _report(track, frame, radars[0].settings.extent_m, reports[written])
+                written += 1
+    return reports[:written]
+
+
+class Fusion:
+    """Follows the frames of `radars` (radar,) of RADAR, which may arrive in blocks."""
+
+    def __init__(self, radars: Array) -> None:
+        self._state = np.zeros(MAX_TRACKS, FUSED), np.zeros(1, TALLY), radars.copy()
+
+    def track(self, frames: Frames) -> Array:
+        """The REPORTs after each frame."""
+        return _advance(*self._state, frames, PARAMS)
