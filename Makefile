@@ -51,5 +51,5 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache
 
 lock: $(INSTALLED)  # after a change to the dependencies in pyproject.toml
-	$(BIN)/uv pip compile --quiet --universal --no-annotate --no-header --extra paper --extra dev \
+	$(BIN)/uv pip compile --quiet --universal --no-annotate --no-header --extra paper --extra live --extra dev \
 		--python-version 3.11 pyproject.toml -o requirements.lock

@@ -12,7 +12,17 @@ import pandas as pd  # noqa: E402
 
 from benchmarks.chart import ratio_chart  # noqa: E402
 
-JOBS = ("images", "clustering", "tracking", "points", "simulation", "sac", "commands")
+JOBS = (
+    "images",
+    "clustering",
+    "tracking",
+    "points",
+    "simulation",
+    "sac",
+    "commands",
+    "live",
+    "day",
+)
 GOAL = 2
 
 
@@ -30,6 +40,9 @@ def main() -> None:
         if job == "commands":
             save(table, options.out / "speed_commands.csv")
             missed = table.seconds > table.target_s
+        elif job in ("live", "day"):
+            save(table, options.out / f"speed_{job}.csv")
+            missed = table.value > table.target
         else:
             table["ratio"] = table.peer_s / table.ours_s
             save_ratios(table, options.out / "speed.csv")

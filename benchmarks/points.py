@@ -18,13 +18,13 @@ PERIOD_S, SECONDS = 0.055, 32
 UNITS = 0.01, 0.01, 0.001, 0.00025, 0.04  # of the fields of COMPRESSED
 
 
-def walkers() -> CloudRecording:
+def walkers(period_s: float = PERIOD_S) -> CloudRecording:
     """They pace to and fro, 2 m apart, and give TI's tracker the 20 points each that it needs."""
     script = [
         [Waypoint(4 * leg, x_m, (2, 4.5)[(leg + person) % 2]) for leg in range(SECONDS // 4 + 1)]
         for person, x_m in enumerate((-2, 0, 2))
     ]
-    return simulate_clouds(CloudScene(PERIOD_S, points=30), script, SECONDS, 0)
+    return simulate_clouds(CloudScene(period_s, points=30), script, SECONDS, 0)
 
 
 def spherical(points: np.ndarray) -> np.ndarray:
@@ -36,13 +36,13 @@ def spherical(points: np.ndarray) -> np.ndarray:
     ]
 
 
-def write_capture(path: Path, seconds: float) -> None:
+def write_capture(path: Path, seconds: float, period_s: float = PERIOD_S) -> None:
     """The walkers over and over, as the 3D people tracking demo sends them."""
-    ((clouds, _),) = walkers().blocks()
+    ((clouds, _),) = walkers(period_s).blocks()
     steps = np.rint(spherical(clouds.points)[:, [2, 1, 3, 0, 4]] / UNITS)
     each = np.split(np.rec.fromarrays(steps.T, COMPRESSED), clouds.first[1:-1])
     with path.open("wb") as file:
-        for number in range(round(seconds / PERIOD_S)):
+        for number in range(round(seconds / period_s)):
             points = each[number % len(each)]
             body = struct.pack("<2I5f", 1020, 20 + points.nbytes, *UNITS) + points.tobytes()
             body += bytes(-(40 + len(body)) % 32)

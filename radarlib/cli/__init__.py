@@ -35,6 +35,12 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
     return parse
 
 
+def speed(text: str) -> float:
+    if not float(text) >= 0.001:
+        raise argparse.ArgumentTypeError(f"{text} is not 0.001 or more")
+    return float(text)
+
+
 def build_parser() -> Parser:
     parser = Parser(prog="radarlib", description="Track people with Infineon's or TI's radars.")
     parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
@@ -48,6 +54,9 @@ def build_parser() -> Parser:
         add("recordings", nargs="+", type=Path, metavar="RECORDING", help=kinds)
         config_help = "a TI board's .cfg; default for a capture: the only one beside it"
         add("--config", type=Path, metavar="FILE", help=config_help)
+        add_radar(add)
+
+    def add_radar(add: Callable[..., object]) -> None:
         period_help = "of a TI capture; default: as in the .cfg"
         add("--frame-period", type=float, metavar="SECONDS", help=period_help)
         add("--orientation", choices=["landscape", "portrait"], help="default: as in config.json")
@@ -75,6 +84,22 @@ def build_parser() -> Parser:
     add("--tracker", metavar="NAME", help=f"{TRACKER_HELP}; default: the best of these")
     add("--animate", action="store_true", help="also write an animation, tracks.gif")
     add_recordings(add)
+
+    add = command("live", "track boards or replay recordings, and print a line of JSON a frame")
+    sources = "a recording, ti:COMMAND_PORT,DATA_PORT, or infineon[:PORT_OR_UUID]"
+    add("sources", nargs="+", metavar="SOURCE", help=sources)
+    add("--site", type=Path, metavar="FILE", help="the radars' poses, walls, zones and doors")
+    add("--record", type=Path, metavar="DIR", help="also write a recording into this new folder")
+    url_help = "publish to mqtt[s]://[USER@]HOST[:PORT][/SITE]; password: RADARLIB_MQTT_PASSWORD"
+    add("--mqtt", metavar="URL", help=url_help)
+    add("--view", action="store_true", help="show the floor plan in a browser")
+    add("--view-host", metavar="HOST", help="default: 127.0.0.1, for this machine alone")
+    add("--view-port", type=whole_number(0, 65535), metavar="PORT", help="default: 8765")
+    add("--speed", type=speed, default=1.0, metavar="FACTOR", help="of a replay; inf is fastest")
+    add("--loop", action="store_true", help="repeat a replay until Ctrl-C")
+    add("--tracker", metavar="NAME", help=f"{TRACKER_HELP}; default: the best of these")
+    add("--config", type=Path, metavar="FILE", help="TI's .cfg, or Infineon's config.json")
+    add_radar(add)
 
     add = command("evaluate", "score trackers against the positions or head counts of recordings")
     several = f"{TRACKER_HELP}; may be repeated; default: all shipped ones of the kind"

@@ -1,7 +1,10 @@
 """The package as a user gets it: installed outside the checkout, and through its tutorial."""
 
+import json
 import subprocess
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_simulates_and_tracks(source, tmp_path):
+def test_an_installed_copy_simulates_tracks_and_runs_live(source, tmp_path):
     def run(*command):
         return subprocess.check_output(command, cwd=tmp_path, text=True)
 
@@ -34,6 +37,22 @@ def test_an_installed_copy_simulates_and_tracks(source, tmp_path):
     run(tmp_path / "env/bin/radarlib", "simulate", "walk", "--people", "2", "--frames", "100")
     run(tmp_path / "env/bin/radarlib", "track", "walk", "--out", "out")
     assert pd.read_csv(tmp_path / "out/walk/frames.csv")["count"].mean() > 0.5
+    counts = pd.read_csv(tmp_path / "out/walk/frames.csv")["count"].tolist()
+    lines = run(tmp_path / "env/bin/radarlib", "live", "walk", "--speed", "inf").splitlines()
+    assert [len(json.loads(line)["tracks"]) for line in lines] == counts
+
+    address = package if source == "git" else package.as_uri()
+    run(*UV, "pip", "install", "--python", "env", f"radarlib[live] @ {address}")
+    run(tmp_path / "env/bin/python", "-c", "import radarlib.sources.ti, radarlib.outputs.mqtt")
+    command = [tmp_path / "env/bin/radarlib", "live", "walk", "--loop", "--view-port", "0"]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=tmp_path, **quiet) as live:
+        try:
+            with closing(HTTPConnection(live.stderr.readline().split("//")[1].strip())) as page:
+                page.request("GET", "/")
+                assert b"<svg" in page.getresponse().read()
+        finally:
+            live.terminate()
 
 
 def test_the_tutorial_runs(tmp_path):

@@ -1,0 +1,1 @@
+"""Where live results go: lines of JSON, an MQTT broker, and a page for the browser."""
