@@ -168,25 +168,26 @@ agent:  # `meta-rl`; the other agents are changes to this, under experiments.var
   sac:
     method: joint  # joint (Algorithm 2), maml or reptile
     learning_rate: 5.0e-3  # Adam, for the critic; falls linearly
-    actor_learning_rate: 4.0e-4  # likewise
-    actor_ramp_updates: 1500  # the actor's rate rises from 0 over these
+    actor_learning_rate: 1.0e-3  # likewise
+    actor_ramp_updates: 400  # the actor's rate rises from 0 over these
     inner_rate: 0.01  # SGD step inside maml and reptile
     inner_steps: 2  # of reptile in each task, on equal parts of the task's batch
     held_out_weight: 1  # maml's beta
     first_order: false  # drop maml's second derivatives
     discount: 0.3  # per action
     target_rate: 0.02  # of the target critic's running mean
-    entropy_weight: 0.005  # fixed, and alike for every reward scale
+    entropy_weight: 0.03  # fixed, and alike for every reward scale
     mask_probability: 0.7  # that a head takes part in an update
   schedule:
     reward_scale: 2  # the paper's best; results give the unscaled reward
-    checkpoints: 8  # the one with the best validation reward is kept
-    rounds: 20  # of rolling out and updating, between checkpoints
-    steps: 16  # of every environment in a round
+    checkpoints: 6  # the one with the best validation reward is kept
+    rounds: 10  # of rolling out and updating, between checkpoints
+    steps: 8  # of every environment in a round
     updates: 50  # in a round
-    warm_up_steps: 100  # of every environment, before the first update
+    warm_up_steps: 50  # of every environment, before the first update
     environments: 32  # for each room
     batch: 64  # transitions of each room in an update
+    twins: true  # pairs of environments play the same frames, with opposite exploration noise
     buffer_steps: 2000  # kept of every environment
 
 experiments:  # a variant may set `agent` (changes), `actions` (some of them) and `from_tuned`

@@ -7,13 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from radarlib.agents.config import AgentConfig
-from radarlib.agents.observation import Observer, whole_frames
+from radarlib.agents.policy import Actor, Steered
 from radarlib.base import Array, Config
 from radarlib.evaluation.sequences import Sequences
 from radarlib.tracking.settings import ActionSpace
-from radarlib.tracking.tracker import Trackers
 
-Actor = Callable[[Array], Array]  # observations (batch, observation) to actions (batch, action)
 CHECK_ROUNDS = 5  # of rolling out and updating, between two validations
 
 
@@ -28,19 +26,11 @@ class Course(Config):
     def judge(self) -> Callable[[Actor], float]:
         """A function that gives an actor's mean reward over all validation recordings."""
         sequences = Sequences.load(self.validation)
-        view = Observer(self.agent.view, sequences.detections.features.shape[1])
-        view.look(sequences.detections, sequences.starts)
-        hold_frames = whole_frames(self.agent.view.decide_s, sequences.period_s)
+        features = sequences.detections.features.shape[1]
 
         def validate(act: Actor) -> float:
-            def choose(frames: Array, states: Array) -> Array:
-                return self.space.vectors(act(view.observe(frames, states)))
-
-            trackers, starts = Trackers(len(sequences.room)), sequences.starts
-            tracked = trackers.follow(
-                sequences.detections, starts[:-1], starts[1:], choose, hold_frames
-            )
-            return sequences.mean_reward(tracked)
+            steered = Steered(act, self.space, self.agent.view, features, sequences.period_s)
+            return sequences.mean_reward(steered.track(sequences.detections, sequences.starts))
 
         return validate
 

@@ -16,24 +16,25 @@ from radarlib.base import Array
 from radarlib.dsp.config import ImageConfig
 from radarlib.evaluation.sequences import Sequences
 from radarlib.pipeline.dataset import detect_room, plan_rooms
-from radarlib.pipeline.params import merge, read_yaml
+from radarlib.pipeline.params import read_yaml
+from radarlib.pipeline.runs import run_all
 from radarlib.tracking.settings import ActionSpace
 
 SEEDS = range(9)  # times to the target differ threefold between seeds
 TARGET = -0.528  # about three quarters of the way from an untrained agent to a trained one
 LIMIT_S = 25
-IN_DISTRIBUTION = {"dataset": {"max_people": 3}}
 PEERS = {"Stable-Baselines3": "stable_baselines3", "SBX": "sbx"}
 
 
 def lay_out(folder: Path) -> Course:
     """The rooms and the agent of params.yaml."""
-    params = merge(read_yaml(ROOT / "params.yaml"), IN_DISTRIBUTION)
+    params = read_yaml(ROOT / "params.yaml")
     plan, images = plan_rooms(params), ImageConfig(**params["images"])
     files = {split: folder / f"{split}.npz" for split in plan}
     for split in ("train", "validation"):
-        rooms = [Sequences.from_arrays(detect_room(room, images)) for room in plan[split]]
-        Sequences.join(rooms).save(files[split])
+        runs = run_all(detect_room, [{"room": room, "images": images} for room in plan[split]])
+        rooms = Sequences.join([Sequences.from_arrays(run) for run in runs])
+        rooms.up_to(params["experiments"]["in_distribution_people"]).save(files[split])
     space = ActionSpace(base=params["textbook"], ranges=params["actions"])
     return Course(
         train=files["train"],
@@ -81,7 +82,7 @@ def rows() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder, one_core():
         course = lay_out(Path(folder))
         print(f"Validation reward: untrained {course.judge()(course.idle):.3f}, target {TARGET}")
-        with multiprocessing.get_context("spawn").ClipPool(1, maxtasksperchild=1) as pool:
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
             runs = {"radarlib": [pool.apply(ours, (course, seed)) for seed in SEEDS]}
         for peer, name in PEERS.items():
             text = course.model_dump_json()

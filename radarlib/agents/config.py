@@ -1,10 +1,11 @@
 """Settings of an agent: what it sees, its networks, and how it trains."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, model_validator
 
 from radarlib.base import Config
+from radarlib.evaluation.rewards import Reward
 
 
 class ViewConfig(Config):
@@ -50,6 +51,18 @@ class ScheduleConfig(Config):
     environments: int = Field(ge=1)  # for each task
     batch: int = Field(ge=16)  # for each task
     buffer_steps: int = Field(ge=1)  # kept of every environment
+    twins: bool = False  # environments come in pairs, which play the same frames
+
+    @property
+    def copies(self) -> int:
+        """How many neighbouring environments play the same frames."""
+        return 2 if self.twins else 1
+
+    @model_validator(mode="after")
+    def _pairs_up(self) -> Self:
+        if self.environments % self.copies or self.batch % self.copies:
+            raise ValueError("with twins, environments and batch must be even")
+        return self
 
 
 class AgentConfig(Config):
@@ -57,3 +70,4 @@ class AgentConfig(Config):
     network: NetworkConfig
     sac: SacConfig
     schedule: ScheduleConfig
+    reward: Reward = "paper"

@@ -1,6 +1,6 @@
 """Tuning the tracker, as Gymnasium environments.
 
-An action sets the tracker's parameters for the next few frames, and the reward is Eq. 4's mean
+An action sets the tracker's parameters for the next few frames, and the reward is the mean
 over those that are labelled. An episode is one recording; its end is a time limit, not a terminal
 state.
 """
@@ -17,6 +17,7 @@ from radarlib.agents.observation import Observer, whole_frames
 from radarlib.base import Array
 from radarlib.core.detections import offsets
 from radarlib.evaluation.metrics import score_frames
+from radarlib.evaluation.rewards import Reward, frame_rewards
 from radarlib.evaluation.sequences import Sequences
 from radarlib.tracking.settings import ActionSpace
 from radarlib.tracking.tracker import Trackers
@@ -26,14 +27,24 @@ OBSERVATION_LIMIT = 1e4  # far beyond any feature
 
 
 class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
-    """Many environments, stepped in one compiled call. Number i plays recordings of pools[i]."""
+    """Many environments, stepped in one compiled call. Number i plays recordings of pools[i].
+
+    Each `copies` neighbours play the same frames, so their rewards differ only by their actions.
+    """
 
     metadata = {"autoreset_mode": gym.vector.AutoresetMode.SAME_STEP}  # noqa: RUF012
 
     def __init__(
-        self, sequences: Sequences, space: ActionSpace, view: ViewConfig, pools: Sequence[Array]
+        self,
+        sequences: Sequences,
+        space: ActionSpace,
+        view: ViewConfig,
+        pools: Sequence[Array],
+        reward: Reward = "paper",
+        copies: int = 1,
     ) -> None:
-        self.num_envs = len(pools)
+        self.num_envs, self._reward = len(pools), reward
+        self._copies = copies
         self._sequences, self._space, self._pools = sequences, space, pools
         self._view = Observer(view, sequences.detections.features.shape[1])
         self._view.look(sequences.detections, sequences.starts)
@@ -54,13 +65,13 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
         return self._view.observe(np.minimum(self._frame, last), self._trackers.state)
 
     def _begin(self, which: Array) -> None:
-        for i in which:
-            self._recording[i] = self._pools[i][self.np_random.integers(len(self._pools[i]))]
+        pools = [self._pools[i] for i in which[:: self._copies]]
+        recordings = np.array([pool[self.np_random.integers(len(pool))] for pool in pools])
         # Skipping part of a hold lets the agent act on every frame, not on the same few.
-        recordings, starts = self._recording[which], self._sequences.starts
-        hold = self._hold_frames[recordings]
+        starts, hold = self._sequences.starts, self._hold_frames[recordings]
         skipped = self.np_random.integers(np.minimum(hold, np.diff(starts)[recordings]))
-        self._frame[which] = starts[recordings] + skipped
+        self._recording[which] = recordings.repeat(self._copies)
+        self._frame[which] = (starts[recordings] + skipped).repeat(self._copies)
         self._trackers.reset(which)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
@@ -76,8 +87,12 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
             sequences.detections, starts, stops, self._space.vectors(actions)
         )
         truth, bounds = sequences.truth[tracked.frames], offsets(stops - starts)
-        scores = score_frames(tracked.reports, tracked.counts, truth, bounds, True)
-        total, labelled = (np.add.reduceat(scores[n], bounds[:-1]) for n in ("reward", "frames"))
+        scores = score_frames(
+            tracked.reports, tracked.counts, truth, bounds, self._reward != "gospa"
+        )
+        total, labelled = (
+            np.add.reduceat(x, bounds[:-1]) for x in frame_rewards(scores, self._reward)
+        )
         reward = total / np.maximum(labelled, 1)
         self._frame, truncated, info = stops, stops == ends, {}
         if truncated.any():
@@ -89,8 +104,10 @@ class TrackingEnvs(gym.vector.VectorEnv[Any, Any, Any]):
 class TrackingEnv(gym.Env[Any, Any]):
     """One environment over all recordings of `sequences`."""
 
-    def __init__(self, sequences: Sequences, space: ActionSpace, view: ViewConfig) -> None:
-        self._envs = TrackingEnvs(sequences, space, view, [np.arange(len(sequences.room))])
+    def __init__(
+        self, sequences: Sequences, space: ActionSpace, view: ViewConfig, reward: Reward = "paper"
+    ) -> None:
+        self._envs = TrackingEnvs(sequences, space, view, [np.arange(len(sequences.room))], reward)
         self.observation_space = self._envs.single_observation_space
         self.action_space = self._envs.single_action_space
 

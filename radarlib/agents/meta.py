@@ -1,4 +1,9 @@
-"""Meta-training (Algorithm 2): roll out in every task, keep a buffer for each, update on all."""
+"""Meta-training (Algorithm 2): roll out in every task, keep a buffer for each, update on all.
+
+Scenes move the reward far more than actions do. So with `twins`, two environments play the same
+frames with opposite exploration noise, and enter each batch together with one draw of the context
+prior. The scene's share of their rewards then cancels in the gradient for the actions.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -33,11 +38,13 @@ class Buffers:
     def sample(self, rng: np.random.Generator) -> Array:
         """A round's batches (update, task x batch, column), each with its tasks in a new order."""
         schedule = self._schedule
-        shape = (schedule.updates, self._tasks, schedule.batch)
+        shape = (schedule.updates, self._tasks, schedule.batch // schedule.copies)
         task = rng.random(shape[:2]).argsort(axis=1)[:, :, None]
-        environment = task * schedule.environments + rng.integers(schedule.environments, size=shape)
+        groups = schedule.environments // schedule.copies
+        group = task * groups + rng.integers(groups, size=shape)
         step = rng.integers(min(self._added, len(self._rows)), size=shape)
-        return self._rows[step, environment].reshape(schedule.updates, -1, self._rows.shape[2])
+        grouped = self._rows.reshape(len(self._rows), self._tasks * groups, -1)
+        return grouped[step, group].reshape(schedule.updates, -1, self._rows.shape[2])
 
 
 def _start(networks: Networks, rng: np.random.Generator, first_action: Array | None) -> Learner:
@@ -81,7 +88,10 @@ def meta_train(
         for _ in range(steps):
             noise = normal(envs.num_envs, network.embedding)
             mean, log_std = networks.actor(NUMPY, layers, observation, noise)
-            action = np.tanh(mean + np.exp(log_std) * normal(*mean.shape))
+            explore = normal(*mean.shape)
+            if schedule.twins:
+                explore[1::2] = -explore[::2]
+            action = np.tanh(mean + np.exp(log_std) * explore)
             following, reward, terminated, truncated, info = envs.step(action)
             after, done = following.copy(), terminated | truncated
             if done.any():
@@ -90,9 +100,9 @@ def meta_train(
             buffers.add(np.column_stack([observation, action, scaled, ~terminated, after]))
             observation = following
 
-    size = tasks * schedule.batch
-    pool = normal(network.heads + 1, (NOISE_POOL_BATCHES + 1) * size, network.embedding)
-    fixed_draw, pool_tensor = pool[:-1, 0].copy(), tf.constant(pool)
+    size, copies = tasks * schedule.batch, schedule.copies
+    pool = normal(network.heads + 1, (NOISE_POOL_BATCHES + 1) * size // copies, network.embedding)
+    fixed_draw, pool_tensor = pool[:-1, 0].copy(), tf.constant(pool.repeat(copies, axis=1))
     decays = np.linspace(1, LAST_DECAY, schedule.checkpoints * schedule.rounds, dtype=np.float32)
     roll_out(schedule.warm_up_steps)
     for checkpoint in decays.reshape(schedule.checkpoints, -1):
@@ -100,9 +110,11 @@ def meta_train(
             roll_out(schedule.steps)
             action_noise = normal(schedule.updates, size, networks.actions)
             transitions = np.concatenate([buffers.sample(rng), action_noise], axis=2)
-            rows = rng.integers(NOISE_POOL_BATCHES * size, size=schedule.updates, dtype=np.int32)
+            rows = rng.integers(
+                NOISE_POOL_BATCHES * size // copies, size=schedule.updates, dtype=np.int32
+            )
             masks = rng.random((schedule.updates, network.heads)) < sac.mask_probability
-            drawn = transitions, pool_tensor, rows, masks.astype(np.float32), decay
+            drawn = transitions, pool_tensor, rows * copies, masks.astype(np.float32), decay
             learner = run(learner, *map(tf.convert_to_tensor, drawn))
         weights = {"actor": learner.actor.weights, "critic": learner.critic.weights}
         weights |= {"prior": learner.prior} if network.prior == "random" else {}

@@ -3,6 +3,7 @@
 A network is a list of weights and biases, stored as one flat vector.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -40,6 +41,13 @@ class Networks:
     def critic_shapes(self) -> Shapes:
         inputs = self.observations + self.actions
         return self._shapes(inputs, (self.config.heads,), self.config.head_hidden, 1)
+
+    @property
+    def critic_owners(self) -> Array:
+        """For each of the critic's flat weights, its head; those of the base have `heads`."""
+        heads, sizes = self.config.heads, [math.prod(shape) for shape in self.critic_shapes]
+        own = [np.repeat(np.arange(heads), size // heads) for size in sizes[4:]]
+        return np.concatenate([np.full(sum(sizes[:4]), heads), *own]).astype(np.int32)
 
     def _embed(
         self, ops: Ops, layers: Sequence[Tensor], inputs: Tensor, noise: Tensor | None

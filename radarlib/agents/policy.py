@@ -1,6 +1,6 @@
 """Running a trained agent, in NumPy and with repeatable output."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -9,12 +9,14 @@ from radarlib.agents.networks import Networks
 from radarlib.agents.observation import Observer, whole_frames
 from radarlib.base import Array, Config
 from radarlib.core.detections import Detections
+from radarlib.evaluation.rewards import Reward, mean_reward
 from radarlib.evaluation.sequences import Sequences
 from radarlib.nn.ops import NUMPY, unflatten
 from radarlib.tracking.settings import ActionSpace, Ranges, Settings
 from radarlib.tracking.tracker import Tracked, Trackers
 
 CHUNK_FRAMES = 1024  # the critic's heads fit in the cache at this many frames
+Actor = Callable[[Array], Array]  # observations (batch, observation) to actions (batch, action)
 
 
 class PolicyConfig(Config):
@@ -27,8 +29,31 @@ class PolicyConfig(Config):
     observations: int
 
 
-class Policy:
-    """Follows one set of recordings, which may arrive in blocks.
+class Steered:
+    """Follows one set of recordings, which may arrive in blocks, with the settings of any actor."""
+
+    def __init__(
+        self, act: Actor, space: ActionSpace, view: ViewConfig, features: int, period_s: Array
+    ) -> None:
+        self.space, self._act, self._features = space, act, features
+        self._view = Observer(view, features)
+        self._hold_frames = whole_frames(view.decide_s, period_s)
+        self._trackers = Trackers(len(period_s))
+
+    def track(self, detections: Detections, starts: Array) -> Tracked:
+        """Track the recordings that begin at `starts` (recording + 1,)."""
+        if detections.features.shape[1] != self._features:  # compiled code checks no bounds
+            raise ValueError("the policy expects other features")
+
+        def choose(frames: Array, states: Array) -> Array:
+            return self.space.vectors(self._act(self._view.observe(frames, states)))
+
+        self._view.look(detections, starts)
+        return self._trackers.follow(detections, starts[:-1], starts[1:], choose, self._hold_frames)
+
+
+class Policy(Steered):
+    """The tracker as a trained agent steers it.
 
     `arrays` has the flat weights `actor` and, for `values`, also `critic`, `prior` and `noise`.
     The actor takes its context prior's mean, and each critic head one fixed draw from it.
@@ -37,27 +62,14 @@ class Policy:
     def __init__(
         self, config: PolicyConfig, base: Settings, arrays: Mapping[str, Array], period_s: Array
     ) -> None:
-        self.space = ActionSpace(base=base, ranges=config.ranges)
+        space = ActionSpace(base=base, ranges=config.ranges)
+        super().__init__(self.act, space, config.view, config.features, period_s)
         self._networks = Networks(config.network, config.observations, len(config.ranges))
         self._actor = unflatten(NUMPY, arrays["actor"], self._networks.actor_shapes)
-        self._arrays, self._features = arrays, config.features
-        self._view = Observer(config.view, config.features)
-        self._hold_frames = whole_frames(config.view.decide_s, period_s)
-        self._trackers = Trackers(len(period_s))
+        self._arrays = arrays
 
     def act(self, observation: Array) -> Array:
         return np.tanh(self._networks.actor(NUMPY, self._actor, observation, 0.0)[0])
-
-    def track(self, detections: Detections, starts: Array) -> Tracked:
-        """Track the recordings that begin at `starts` (recording + 1,)."""
-        if detections.features.shape[1] != self._features:  # compiled code checks no bounds
-            raise ValueError("the policy expects other features")
-
-        def choose(frames: Array, states: Array) -> Array:
-            return self.space.vectors(self.act(self._view.observe(frames, states)))
-
-        self._view.look(detections, starts)
-        return self._trackers.follow(detections, starts[:-1], starts[1:], choose, self._hold_frames)
 
     def values(self, tracked: Tracked) -> Array:
         """Each head's Q for the agent's own action, in the frames just tracked: (frame, head)."""
@@ -82,8 +94,12 @@ def track_sequences(
 
 
 def mean_rewards(
-    config: PolicyConfig, base: Settings, actors: Array, sequences: Sequences
+    config: PolicyConfig,
+    base: Settings,
+    actors: Array,
+    sequences: Sequences,
+    reward: Reward = "paper",
 ) -> Array:
     """(actor,) for the flat weights `actors` (actor, weight)."""
     tracked = (track_sequences(config, base, {"actor": actor}, sequences) for actor in actors)
-    return np.array([sequences.mean_reward(each) for each in tracked])
+    return np.array([mean_reward(sequences, each, reward) for each in tracked])

@@ -119,6 +119,16 @@ def meta_gradient(
     return tf.add_n([reptile_gradient(own, weights, config.inner_rate) for own in by_task])
 
 
+def only_active(networks: Networks, mask: tf.Tensor, new: Adam, old: Adam) -> Adam:
+    """Algorithm 1, line 14: a masked head keeps its weights, and Adam its moments for them.
+
+    A zero gradient is not enough, as momentum would go on moving the head.
+    """
+    active = tf.gather(tf.concat([mask, [tf.reduce_max(mask)]], 0), networks.critic_owners) > 0
+    kept = [tf.where(active, now, before) for now, before in zip(new[:3], old[:3], strict=True)]
+    return Adam._make([*kept, new.steps])
+
+
 def update(
     networks: Networks,
     config: SacConfig,
@@ -137,6 +147,7 @@ def update(
         return adam_step(state, grad, rate * decay)
 
     critic = improved(learner.critic, losses.critic, config.learning_rate)
+    critic = only_active(networks, batch.mask, critic, learner.critic)
     # The actor starts slowly, or it would follow the errors of an untrained critic.
     ramp = tf.minimum(learner.actor.steps / config.actor_ramp_updates, 1) ** 2
     actor = improved(learner.actor, losses.actor, ramp * config.actor_learning_rate)

@@ -36,7 +36,7 @@ def train_agent(
     pools = [
         pool for pool in task_pools(sequences.room) for _ in range(config.schedule.environments)
     ]
-    envs = TrackingEnvs(sequences, space, config.view, pools)
+    envs = TrackingEnvs(sequences, space, config.view, pools, config.reward, config.schedule.copies)
     policy = PolicyConfig(
         ranges=space.ranges,
         view=config.view,
@@ -59,15 +59,19 @@ def train_and_choose(
     """Train an agent, and keep the checkpoint that validates best.
 
     Returns that checkpoint's arrays; the `policy` as JSON; and for every checkpoint its weights
-    (`actors`) and its reward (`validation`).
+    (`actors`), its reward by Eq. 4 (`validation`), and that which it trained on (`chosen_by`).
     """
     policy, training = train_agent(sequences, space, config, seed, from_base)
     checkpoints = list(training)
     actors = np.stack([checkpoint["actor"] for checkpoint in checkpoints])
-    rewards = mean_rewards(policy, space.base, actors, validation)
+    rewards = {
+        reward: mean_rewards(policy, space.base, actors, validation, reward)
+        for reward in {config.reward, "paper"}
+    }
     history = {
         "policy": np.array(policy.model_dump_json()),
         "actors": actors,
-        "validation": rewards,
+        "validation": rewards["paper"],
+        "chosen_by": rewards[config.reward],
     }
-    return checkpoints[rewards.argmax()] | history
+    return checkpoints[rewards[config.reward].argmax()] | history

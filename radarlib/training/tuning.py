@@ -8,6 +8,7 @@ from tqdm import trange
 
 from radarlib.base import Array, Config
 from radarlib.evaluation.metrics import summarise
+from radarlib.evaluation.rewards import Reward, mean_of
 from radarlib.evaluation.sequences import Sequences
 from radarlib.tracking.settings import ActionSpace, Settings
 
@@ -24,6 +25,7 @@ class Objective(Config):
     """The weights of what tuning minimises. By default that is the paper's loss alone."""
 
     reward: float = Field(default=1, ge=0)
+    count: float = Field(default=0, ge=0)  # the count term of the paper's loss
     gospa: float = Field(default=0, ge=0)
     switch: float = Field(default=0, ge=0)
     false_alarm: float = Field(default=0, ge=0)
@@ -34,14 +36,20 @@ class Objective(Config):
         reward_only = not (self.gospa or self.switch or self.ellipse)
         scores = sequences.score(sequences.track(settings), reward_only)
         total = summarise(scores)
-        false_alarms = sequences.per_frame(sequences.head_count == 0) & (scores["tracks"] > 0)
+        empty = sequences.per_frame(sequences.head_count == 0) if self.false_alarm else False
         return float(
             -self.reward * total["reward"]
+            - (self.count and self.count * mean_of(scores, "count"))
             + self.gospa * np.nan_to_num(total["gospa_m"])
             + self.switch * total["id_switches"] / len(scores)
-            + self.false_alarm * false_alarms.mean()
+            + self.false_alarm * (empty & (scores["tracks"] > 0)).mean()
             + self.ellipse * np.nan_to_num(abs(total["in_ellipse"] - self.in_ellipse))
         )
+
+
+def objective_of(reward: Reward) -> Objective:
+    """The objective that maximises `reward` and nothing else."""
+    return Objective() if reward == "paper" else Objective(**{"reward": 0, reward: 1})
 
 
 def match_nees(sequences: Sequences, settings: Settings, rounds: int = 8) -> Settings:

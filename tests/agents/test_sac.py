@@ -7,7 +7,7 @@ from scipy.stats import norm
 from radarlib.agents.config import NetworkConfig, SacConfig, ScheduleConfig
 from radarlib.agents.meta import Buffers, meta_train
 from radarlib.agents.networks import Networks, initial_weights
-from radarlib.agents.sac import Batch, Learner, Losses, sample_action
+from radarlib.agents.sac import Batch, Learner, Losses, sample_action, update
 from radarlib.nn.backend import tf
 from radarlib.nn.ops import NUMPY, unflatten
 from radarlib.nn.optimisers import adam_start, gradient
@@ -85,6 +85,28 @@ def test_a_masked_head_gets_no_gradient(problem, sac):
     grad = gradient(Losses(networks, sac, learner).critic(batch), learner.critic.weights)
     for layer in unflatten(NUMPY, grad.numpy(), networks.critic_shapes)[4:]:
         assert [bool(head.any()) for head in layer] == [True, False, True]
+
+
+@pytest.mark.parametrize("method", ["joint", "maml", "reptile"])
+def test_momentum_does_not_move_a_masked_head(problem, sac, method):
+    networks, learner, batch = problem
+    sac = sac.model_copy(update={"method": method})
+    before = update(networks, sac, 2, learner, batch._replace(mask=tf.ones(3)), 1.0)
+    after = update(networks, sac, 2, before, batch, 1.0)
+    for new, old in zip(after.critic[:3], before.critic[:3], strict=True):
+        moved = unflatten(NUMPY, (new != old).numpy(), networks.critic_shapes)
+        assert all(layer.any() for layer in moved[:4])
+        for layer in moved[4:]:
+            assert [bool(head.any()) for head in layer] == [True, False, True]
+
+
+def test_twins_enter_a_batch_together():
+    buffers = Buffers(3, SCHEDULE.model_copy(update={"twins": True}), 2)
+    for step in range(5):
+        buffers.add(np.c_[np.arange(12), np.full(12, step)])
+    batches = buffers.sample(np.random.default_rng(0))
+    assert (batches[:, 1::2] - batches[:, ::2] == [1, 0]).all()
+    assert set(batches[:, ::2, 0].ravel()) == set(range(0, 12, 2))
 
 
 def test_a_random_prior_adds_its_own_value(problem, sac):

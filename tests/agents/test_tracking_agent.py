@@ -4,7 +4,7 @@ from gymnasium.utils.env_checker import check_env
 from sklearn.metrics import f1_score as peer_f1
 
 from radarlib.agents.config import AgentConfig, ViewConfig
-from radarlib.agents.environment import TrackingEnv
+from radarlib.agents.environment import TrackingEnv, TrackingEnvs
 from radarlib.agents.observation import running_mean
 from radarlib.agents.ood import ood_score, threshold
 from radarlib.agents.policy import Policy, track_sequences
@@ -13,6 +13,7 @@ from radarlib.evaluation.flags import f1_above
 from radarlib.evaluation.sequences import Sequences
 from radarlib.pipeline.params import merge
 from radarlib.training.agent import task_pools, train_agent
+from radarlib.training.tuning import objective_of
 
 RICH_VIEW = ViewConfig(hold_s=0.5, decide_s=0.5, history_s=(1.0,), tracker_state=True)
 
@@ -53,6 +54,31 @@ def test_an_episode_earns_what_scoring_the_recording_gives(ghost_scenes, space):
     )
     assert not any(terminated)
     assert truncated == (False,) * 59 + (True,)
+
+
+@pytest.mark.parametrize(("reward", "value"), [("paper", -1), ("count", -1), ("gospa", -0.5)])
+def test_agents_and_tuning_get_the_same_reward_for_a_ghost(ghost_scenes, space, reward, value):
+    """One false track beside a person who is tracked exactly."""
+    sequences = ghost_scenes.recording(1)
+    space = space.model_copy(
+        update={
+            "base": space.base.model_copy(update={"confirm_s": 0}),
+            "ranges": {"threshold_db": (2, 25)},
+        }
+    )
+    env = TrackingEnv(sequences, space, RICH_VIEW.model_copy(update={"hold_s": 0.1}), reward)
+    env.reset(seed=0)
+    earned = np.mean([env.step([-1])[1] for _ in range(60)])
+    assert earned == pytest.approx(value, abs=0.03)
+    assert -objective_of(reward).loss(sequences, space.settings(np.r_[-1])) == pytest.approx(earned)
+
+
+def test_twins_play_the_same_frames(ghost_scenes, space):
+    envs = TrackingEnvs(ghost_scenes, space, RICH_VIEW, [np.arange(4)] * 6, copies=2)
+    envs.reset(seed=0)
+    seen = np.array([envs.step(np.zeros(envs.action_space.shape))[0] for _ in range(50)])
+    assert (seen[:, ::2] == seen[:, 1::2]).all()
+    assert (seen[:, 0] != seen[:, 2]).any()
 
 
 @pytest.mark.parametrize(
