@@ -71,6 +71,10 @@ class Policy(Steered):
     def act(self, observation: Array) -> Array:
         return np.tanh(self._networks.actor(NUMPY, self._actor, observation, 0.0)[0])
 
+    def actions(self, tracked: Tracked) -> Array:
+        """What the actor would choose in each of the frames just tracked: (frame, action)."""
+        return self.act(self._view.observe(tracked.frames, tracked.states))
+
     def values(self, tracked: Tracked) -> Array:
         """Each head's Q for the agent's own action, in the frames just tracked: (frame, head)."""
         networks, noise, parts = self._networks, self._arrays["noise"][:, None], []
