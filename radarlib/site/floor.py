@@ -18,6 +18,8 @@ from radarlib.tracking.fusion import Frames, Fusion
 from radarlib.tracking.reliability import CROWD
 
 WORKING = ("ok", "clipped")  # of `health.STATES`
+# The neural detector takes few still things for people, and misses some sitters altogether.
+NEURAL_AT_REST = 0.35
 LATE_S = 1.0  # a frame that is this much older than another radar's is not used
 
 Detected = dict[int, Ingested]  # by the radar's index, with times on the site's clock
@@ -55,6 +57,8 @@ class Floor:
         self.first = self.radars[0].pose
         if len(radars) > 1:
             self._records = np.concatenate([r.record(self.first, site) for r in self.radars])
+            is_neural = any(radar.model.description.detector for radar in self.radars)
+            self._records["at_rest"] = NEURAL_AT_REST if is_neural else 1
         self.reset()
 
     def reset(self) -> None:
@@ -109,7 +113,7 @@ class Floor:
         points = np.concatenate([own.points for own in each])
         frames = Frames(radar, working, time_s, dt_s, first[order], first[order + 1], points)
         rows["expected_error_m"] = np.nan  # it is that of one radar alone
-        return Steps(radar, rows, fusion.track(frames))
+        return Steps(radar, rows, fusion.track(frames).reports)
 
     def _admitted(self, areas: Areas, steps: Steps) -> Steps:
         """A radar's crowd flag knows nothing of the site, so the head count corrects it."""

@@ -31,26 +31,14 @@ MAX_RADARS = 16
 VIEW_CELLS = 48
 NEVER_S = 1e9  # since a radar saw a track that it never saw
 SILENT_S = 1.0  # a radar whose frame is this late has dropped out, and has no say
-P = np.dtype(
-    [
-        (n, "f8")
-        for n in [
-            "gain",
-            "cap",
-            "doubt",
-            "birth",
-            "floor",
-            "shadow",
-            "width",
-            "forgive",
-            "reset",
-            "merge",
-            "gate",
-            "close",
-        ]
-    ]
-)
-PARAMS = np.array([(3, 5, 1.0, 0.1, 2.0, 0.9, 0.3, 0.1, 0.5, 0.4, 1.0, 0.0)], P)
+
+# Trust is in seconds. A sure detection adds TRUST_GAIN for each second, and a miss takes up to 1.
+TRUST_GAIN, MOST_TRUST_S, LEAST_TRUST_S = 3.0, 5.0, -2.0
+DOUBT_S, FIRST_DOUBT_S = -1.0, -0.1  # a radar votes against a shown track, and one not yet shown
+FAINT = 0.25  # a miss where the view is worse than this restores lost trust
+HASTE = 2.0  # a miss in full view counts as this many more
+WALK_MPS = 0.6  # slower people are easier to miss
+SHADOW, SHADOW_M = 0.9, 0.3  # the share of the view that is lost behind a person, and its width
 
 RADAR = np.dtype(
     [
@@ -64,6 +52,7 @@ RADAR = np.dtype(
             "f8",
             (VIEW_CELLS, VIEW_CELLS),
         ),  # by range and azimuth: 1 where it sees everybody
+        ("at_rest", "f8"),  # a factor on that for a still track, if it has never seen the track
         ("latest_s", "f8"),  # the time of its latest frame
         ("working", "?"),  # in that frame
     ],
@@ -75,6 +64,7 @@ FUSED = np.dtype(
         ("unseen_s", "f8", (MAX_RADARS,)),  # each radar's own `missed_s`
         ("trust_s", "f8", (MAX_RADARS,)),
         ("shown", "i8"),
+        ("detection", "i8"),  # its own in the latest frame, or -1
     ]
 )
 
@@ -89,6 +79,12 @@ class Frames(NamedTuple):
     start: Array  # the frame has points[start:stop]
     stop: Array
     points: Array
+
+
+class Fused(NamedTuple):
+    reports: Array  # of REPORT, after each frame
+    detections: Array  # each frame's clusters, from its `start` on
+    owners: Array  # for each of those, the id of its track; 0 for none, and past the clusters
 
 
 @jit
@@ -119,7 +115,7 @@ def _from_radar(track: Any, radar: Any) -> None:
 
 
 @jit
-def _in_view(tracks: Array, i: int, radar: Any, p) -> float:
+def _in_view(tracks: Array, i: int, radar: Any, k: int) -> float:
     """How surely the radar should see track i, in its own axes: not if it is behind somebody."""
     x_m, y_m = tracks[i].x[0], tracks[i].x[1]
     range_m = np.sqrt(x_m**2 + y_m**2)
@@ -130,33 +126,32 @@ def _in_view(tracks: Array, i: int, radar: Any, p) -> float:
     for j in range(len(tracks)):
         along_m = (tracks[j].x[0] * x_m + tracks[j].x[1] * y_m) / range_m
         across_m = (tracks[j].x[0] * y_m - tracks[j].x[1] * x_m) / range_m
-        if j != i and tracks[j].shown and 0 < along_m < range_m + p.close:
-            view *= 1 - p.shadow * np.exp(-0.5 * (across_m / p.width) ** 2)
-    return view
+        if j != i and tracks[j].shown and 0 < along_m < range_m + SHADOW_M:
+            view *= 1 - SHADOW * np.exp(-0.5 * (across_m / SHADOW_M) ** 2)
+    speed_mps = np.sqrt(tracks[i].x[2] ** 2 + tracks[i].x[3] ** 2)
+    return view * min(speed_mps / WALK_MPS + radar.at_rest * (tracks[i].unseen_s[k] >= NEVER_S), 1)
 
 
 @jit
-def _hit(track: Any, k: int, confidence: float, dt_s: float, settings: Any, p) -> None:
+def _hit(track: Any, k: int, confidence: float, dt_s: float, settings: Any) -> None:
     share = confidence * min(dt_s / LOOK_S, 1.0)
     track.evidence_s += confidence * min(dt_s, 2 * LOOK_S)
     track.unseen_s[k] = min(track.unseen_s[k], settings.delete_s) * (1 - share)
-    trust_s = max(track.trust_s[k], track.trust_s[k] * (1 - p.reset * share))
-    track.trust_s[k] = min(trust_s + p.gain * confidence * min(dt_s, 2 * LOOK_S), p.cap)
+    trust_s = max(track.trust_s[k], track.trust_s[k] * (1 - share / 2))
+    track.trust_s[k] = min(trust_s + TRUST_GAIN * confidence * min(dt_s, 2 * LOOK_S), MOST_TRUST_S)
 
 
 @jit
-def _miss(track: Any, k: int, view: float, dt_s: float, settings: Any, p) -> None:
+def _miss(track: Any, k: int, view: float, dt_s: float, settings: Any) -> None:
     if track.unseen_s[k] <= track.missed_s + ROUNDING_S:  # no other radar has seen it since
         track.evidence_s -= dt_s / settings.patience if track.id else min(dt_s, 2 * LOOK_S)
-    track.unseen_s[k] += dt_s
-    step_s = min(dt_s, 2 * LOOK_S)
-    track.trust_s[k] = max(track.trust_s[k] - view * step_s, -p.floor)
-    if track.trust_s[k] < 0:
-        track.trust_s[k] = min(track.trust_s[k] + p.forgive * (1 - view) * step_s, 0.0)
+    track.unseen_s[k] += dt_s * (1 + HASTE * view)
+    trust_s = track.trust_s[k] - (view - FAINT) * min(dt_s, 2 * LOOK_S)
+    track.trust_s[k] = min(max(trust_s, LEAST_TRUST_S), max(track.trust_s[k], 0.0))
 
 
 @jit
-def _judge(track: Any, tally: Any, radars: Array, k: int, now_s: float, p) -> bool:
+def _judge(track: Any, tally: Any, radars: Array, k: int, now_s: float) -> bool:
     """Confirm, show or hide a track by what all radars say. Returns whether it lives on."""
     overdue_s, track.missed_s, votes, doubted = NEVER_S, NEVER_S, 0, False
     recall_s = 0.0
@@ -170,7 +165,7 @@ def _judge(track: Any, tally: Any, radars: Array, k: int, now_s: float, p) -> bo
         if (
             radar.working
             and late_s < SILENT_S
-            and track.trust_s[r] < -(p.doubt if track.shown else p.birth)
+            and track.trust_s[r] < (DOUBT_S if track.shown else FIRST_DOUBT_S)
         ):
             votes, doubted = votes - 1, True
         elif unseen_s <= radar.settings.delete_s + ROUNDING_S:
@@ -194,11 +189,14 @@ def _step(
     radars: Array,
     k: int,
     detections: Array,
+    owners: Array,
     now_s: float,
     dt_s: float,
-    p,
 ) -> None:
-    """Advance by one frame of radar k, whose frame before was `dt_s` ago."""
+    """Advance by one frame of radar k, whose frame before was `dt_s` ago.
+
+    `owners` gets the id of each detection's track, if that is shown.
+    """
     radar, settings, latest_s = radars[k], radars[k].settings, 0.0
     for other in radars:
         latest_s = max(latest_s, other.latest_s)
@@ -218,12 +216,13 @@ def _step(
         recover(known, detections, chosen, used, settings)
     looks = min(max(dt_s / LOOK_S, 1e-3), 1.0)
     for i, j in enumerate(chosen):
+        known[i].detection = j
         if j >= 0:
-            z, variance = measurement(detections[j], settings, looks)
+            z, variance = measurement(detections[j], settings, looks * detections[j].confidence)
             ukf.update(known[i], z, variance)
-            _hit(known[i], k, detections[j].confidence, dt_s, settings, p)
+            _hit(known[i], k, detections[j].confidence, dt_s, settings)
         else:
-            _miss(known[i], k, _in_view(known, i, radar, p), dt_s, settings, p)
+            _miss(known[i], k, _in_view(known, i, radar, k), dt_s, settings)
     count = tally.tracks
     for j in range(len(detections)):
         if not used[j] and detections[j].score_db >= settings.birth_db and count < len(tracks):
@@ -231,14 +230,17 @@ def _step(
             z, variance = measurement(detections[j], settings, 1.0)
             ukf.start(track, z, variance)
             track.id, track.shown, track.evidence_s, track.age_s = 0, 0, 0.0, 0.0
+            track.detection = j
             for r in range(MAX_RADARS):
                 track.unseen_s[r], track.trust_s[r] = NEVER_S * (r != k), 0.0
-            _hit(track, k, detections[j].confidence, dt_s, settings, p)
+            _hit(track, k, detections[j].confidence, dt_s, settings)
             count += 1
     kept = 0
     for i in range(count):
         _from_radar(tracks[i], radar)
-        if _judge(tracks[i], tally, radars, k, now_s, p):
+        if _judge(tracks[i], tally, radars, k, now_s):
+            if tracks[i].shown and tracks[i].detection >= 0:
+                owners[tracks[i].detection] = tracks[i].id
             tracks[kept] = tracks[i]
             kept += 1
     tally.tracks = kept
@@ -255,16 +257,17 @@ def _report(track: Any, frame: int, extent_m: float, report: Any) -> None:
 
 
 @jit
-def _advance(tracks: Array, tallies: Array, radars: Array, frames: Frames, ps) -> Array:
+def _advance(
+    tracks: Array, tallies: Array, radars: Array, frames: Frames, detections: Array, owners: Array
+) -> Array:
     tally, written = tallies[0], 0
     reports = np.empty(4 * len(frames.radar) + MAX_TRACKS, REPORT)
     for frame, k in enumerate(frames.radar):
-        candidates = frames.points[frames.start[frame] : frames.stop[frame]]
-        detections, radar = np.empty(len(candidates), candidates.dtype), radars[k]
-        radar.working = frames.working[frame]
-        found = detect(candidates, radar.settings, detections) * radar.working
-        now_s, dt_s = frames.time_s[frame], frames.dt_s[frame]
-        _step(tracks, tally, radars, k, detections[:found], now_s, dt_s, ps[0])
+        start, now_s, dt_s = frames.start[frame], frames.time_s[frame], frames.dt_s[frame]
+        radars[k].working = frames.working[frame]
+        points = frames.points[start : frames.stop[frame] if radars[k].working else start]
+        stop = start + detect(points, radars[k].settings, detections[start:])
+        _step(tracks, tally, radars, k, detections[start:stop], owners[start:stop], now_s, dt_s)
         if written + tally.tracks > len(reports):
             full, reports = reports, np.empty(2 * len(reports), REPORT)
             for i in range(written):
@@ -282,6 +285,6 @@ class Fusion:
     def __init__(self, radars: Array) -> None:
         self._state = np.zeros(MAX_TRACKS, FUSED), np.zeros(1, TALLY), radars.copy()
 
-    def track(self, frames: Frames) -> Array:
-        """The REPORTs after each frame."""
-        return _advance(*self._state, frames, PARAMS)
+    def track(self, frames: Frames) -> Fused:
+        detections, owners = np.empty_like(frames.points), np.zeros(len(frames.points), np.int64)
+        return Fused(_advance(*self._state, frames, detections, owners), detections, owners)
