@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 TRACKER_HELP = "textbook, tuned, meta-rl, learned, points (for point clouds), or a tracker's file"
+OFFLINE_HELP = "also use later frames: smoother and more complete tracks, in twice the time"
 
 
 class Parser(argparse.ArgumentParser):
@@ -52,11 +53,12 @@ def build_parser() -> Parser:
     def add_recordings(add: Callable[..., object]) -> None:
         kinds = "a recording's folder, or a file of points: a TI capture, its JSON, or a table"
         add("recordings", nargs="+", type=Path, metavar="RECORDING", help=kinds)
-        config_help = "a TI board's .cfg; default for a capture: the only one beside it"
+        config_help = "a TI board's .cfg; default: NAME.cfg, or a capture's only neighbour"
         add("--config", type=Path, metavar="FILE", help=config_help)
         add_radar(add)
 
     def add_radar(add: Callable[..., object]) -> None:
+        add("--site", type=Path, metavar="FILE", help="the radars' poses, walls, zones and doors")
         period_help = "of a TI capture; default: as in the .cfg"
         add("--frame-period", type=float, metavar="SECONDS", help=period_help)
         add("--orientation", choices=["landscape", "portrait"], help="default: as in config.json")
@@ -78,17 +80,18 @@ def build_parser() -> Parser:
     add("--seed", type=seed, default=0, help="of the people and the noise; default: %(default)s")
     add("--room", type=seed, metavar="SEED", help="of the room; default: as --seed")
     add("--config", type=Path, metavar="FILE", help="a config.json; default: the paper's radar")
+    add("--site", type=Path, metavar="FILE", help="show the scene to each of this site's radars")
 
-    add = command("track", "write each recording's tracks.csv, frames.csv and picture")
+    add = command("track", "write each recording's tracks, occupancy, events and pictures")
     add("--out", type=Path, required=True, metavar="DIR", help="gets a folder for each recording")
     add("--tracker", metavar="NAME", help=f"{TRACKER_HELP}; default: the best of these")
     add("--animate", action="store_true", help="also write an animation, tracks.gif")
+    add("--offline", action="store_true", help=OFFLINE_HELP)
     add_recordings(add)
 
     add = command("live", "track boards or replay recordings, and print a line of JSON a frame")
     sources = "a recording, ti:COMMAND_PORT,DATA_PORT, or infineon[:PORT_OR_UUID]"
     add("sources", nargs="+", metavar="SOURCE", help=sources)
-    add("--site", type=Path, metavar="FILE", help="the radars' poses, walls, zones and doors")
     add("--record", type=Path, metavar="DIR", help="also write a recording into this new folder")
     url_help = "publish to mqtt[s]://[USER@]HOST[:PORT][/SITE]; password: RADARLIB_MQTT_PASSWORD"
     add("--mqtt", metavar="URL", help=url_help)
@@ -105,6 +108,7 @@ def build_parser() -> Parser:
     several = f"{TRACKER_HELP}; may be repeated; default: all shipped ones of the kind"
     add("--tracker", action="append", metavar="NAME", help=several)
     add("--out", type=Path, metavar="FILE", help="also write the scores as CSV")
+    add("--offline", action="store_true", help=OFFLINE_HELP)
     add_labels(add)
     add_recordings(add)
 
@@ -117,6 +121,11 @@ def build_parser() -> Parser:
     add("--generations", type=whole_number(1, 10**4), default=40, help="default: %(default)s")
     add("--seed", type=seed, default=0, help="of the search; default: %(default)s")
     add_labels(add)
+    add_recordings(add)
+
+    add = command("calibrate", "find radars' poses, or one radar's phase offset, from a walk")
+    add("--out", type=Path, required=True, metavar="FILE", help="the new site file")
+    add("--tracker", metavar="NAME", help=f"{TRACKER_HELP}; default: the best of these")
     add_recordings(add)
     return parser
 

@@ -1,18 +1,18 @@
 """What all commands share: the default sensor, one-line messages and progress bars."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, TextIO
+from typing import TextIO
 
 from numba.core import event
 from tqdm import tqdm
 
 from radarlib.base import Array, InputError
-from radarlib.core.clouds import CloudRecording
 from radarlib.core.recording import Frames, Recording
 from radarlib.core.sensor import Sensor
+from radarlib.site.recordings import Blocks, Recordings
 
 PAPER_SENSOR = Sensor(
     start_frequency_hz=60.5e9,
@@ -37,6 +37,11 @@ def say(message: str, stream: TextIO | None = None) -> None:
 
 def warn(message: str) -> None:
     say(f"radarlib: warning: {message}", sys.stderr)
+
+
+def as_text(name: str) -> str:
+    """So that a spreadsheet does not take a name for a formula."""
+    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
 
 
 class CompileNotice(event.Listener):
@@ -93,9 +98,13 @@ def with_progress(recording: Recording, label: str) -> Iterator[Recording]:
         yield replace(recording, frames=_CountedFrames(recording.frames, bar))
 
 
-def shown_blocks(recording: Recording | CloudRecording, label: str) -> Iterator[tuple[Any, Array]]:
-    """The recording's blocks, with such a bar."""
+@contextmanager
+def progress(recordings: Recordings, label: str) -> Iterator[Callable[[Blocks], None]]:
+    """A function that moves such a bar on by the first radar's frames among some blocks."""
+    first, recording = next(iter(recordings.items()))
     with _bar(label, len(recording.frames) if isinstance(recording, Recording) else None) as bar:
-        for frames, time_s in recording.blocks():
-            yield frames, time_s
-            bar.update(len(time_s))
+
+        def advance(blocks: Blocks) -> None:
+            bar.update(len(blocks[first][1]) if first in blocks else 0)
+
+        yield advance

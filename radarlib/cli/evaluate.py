@@ -3,7 +3,7 @@
 import csv
 import math
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,15 @@ from typing import Any
 import numpy as np
 
 from radarlib.base import Array, InputError
-from radarlib.cli.common import Failures, say, shown_blocks, warn
-from radarlib.cli.inputs import Source, label_tables, open_model
+from radarlib.cli.common import Failures, as_text, progress, say, warn
+from radarlib.cli.inputs import Source, label_tables, open_model, open_site
 from radarlib.core.detections import offsets
 from radarlib.evaluation.metrics import score_frames, summarise
-from radarlib.evaluation.sequences import truth_of
 from radarlib.files.disk import reserved, whole_file
 from radarlib.model import Model, shipped_names
+from radarlib.site.hindsight import hindsight
+from radarlib.site.recordings import group_paths, in_step
+from radarlib.site.tracker import SiteBlock, SiteTracker
 
 METRICS = ("reward", "gospa_m", "rmse_m", "count_accuracy", "id_switches")
 COLUMNS = ("recording", "tracker", *METRICS)
@@ -39,35 +41,48 @@ def run(options: Namespace, failures: Failures) -> None:
 
 def score_all(models: Mapping[str, Model], options: Namespace, failures: Failures) -> list[Any]:
     """The rows for each recording, and for all together; by default, of shipped trackers."""
-    scored, paths = {}, options.recordings
-    for path, labels in zip(paths, label_tables(paths, options), strict=True):
+    scored, site = {}, open_site(options)
+    # --labels go by their order, so with them a recording that is not found stops the command.
+    caught = nullcontext if site and options.labels else failures.caught
+    groups = group_paths(options.recordings, site, caught)
+    for radars, labels in zip(groups, label_tables(len(groups), options), strict=True):
         with failures.caught():
-            source = Source.open(path, options).labelled(labels)
+            source = Source.open(radars, site, options).labelled(labels)
             chosen = models or {name: open_model(name) for name in shipped_names(source.has_clouds)}
-            scored[str(path)] = score(source, chosen)
+            scored[str(source.path)] = score(source, chosen, options.offline)
     if len(scored) > 1:
         scored["(all)"] = pooled(list(scored.values()))
     return [row for name, scores in scored.items() for row in table(name, scores)]
 
 
-def score(source: Source, models: Mapping[str, Model]) -> dict[str, Array]:
-    """Each model's `metrics.SCORE` in every frame. The frames are read once for all of them."""
+def score(source: Source, models: Mapping[str, Model], offline: bool = False) -> dict[str, Array]:
+    """Each model's `metrics.SCORE` in every frame. Causal trackers share one reading of those."""
     trackers = {name: source.tracker(model) for name, model in models.items()}
-    reports: dict[str, list[Array]] = {name: [] for name in models}
-    counts: dict[str, list[Array]] = {name: [] for name in models}
-    for frames, time_s in shown_blocks(source.recording, source.name):
-        for name, tracker in trackers.items():
-            block = tracker.process(frames, time_s)
-            reports[name].append(block.reports)
-            counts[name].append(block.frames["count"])
-    for warning in source.warnings(next(iter(trackers.values()))):
+    kept: dict[str, list[tuple[Array, Array]]] = {name: [] for name in models}
+    for name, block in _blocks(source, trackers, offline):
+        kept[name].append((block.reports, block.frames["count"].copy()))
+    first = next(iter(trackers.values()))
+    for warning in source.warnings(first):
         warn(f"{source.path}: {warning}")
-    truth = truth_of(source.recording)
-    starts, join = offsets([len(truth)]), np.concatenate
-    return {
-        name: score_frames(join(reports[name]), join(counts[name]), truth, starts, False)
-        for name in models
-    }
+    truth, scores = source.truth(first), {}
+    for name, parts in kept.items():
+        reports, counts = map(np.concatenate, zip(*parts, strict=True))
+        scores[name] = score_frames(reports, counts, truth, offsets([len(truth)]), False)
+    return scores
+
+
+def _blocks(
+    source: Source, trackers: Mapping[str, SiteTracker], offline: bool
+) -> Iterator[tuple[str, SiteBlock]]:
+    if offline:
+        for name, tracker in trackers.items():
+            with progress(source.recordings, source.name) as advance:
+                yield from ((name, each) for each in hindsight(tracker, source.recordings, advance))
+        return
+    with progress(source.recordings, source.name) as advance:
+        for blocks in in_step(source.recordings):
+            yield from ((name, tracker.process(blocks)) for name, tracker in trackers.items())
+            advance(blocks)
 
 
 def pooled(scored: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
@@ -111,15 +126,10 @@ def save(rows: Sequence[Sequence[Any]], path: Path) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(COLUMNS)
         for row in rows:
-            writer.writerow([*map(_as_text, row[:2]), *(_cell(value, 6) for value in row[2:])])
+            writer.writerow([*map(as_text, row[:2]), *(_cell(value, 6) for value in row[2:])])
 
 
 def _cell(value: Any, digits: int) -> str:
     if not isinstance(value, float):
         return str(value)
     return "" if math.isnan(value) else f"{value:.{digits}f}"
-
-
-def _as_text(name: str) -> str:
-    """So that a spreadsheet does not take a name for a formula."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name

@@ -5,18 +5,21 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from radarlib.base import InputError
-from radarlib.cli.common import Failures, say, warn, with_progress
+from radarlib.cli.common import Failures, progress, say, warn
 from radarlib.cli.evaluate import pooled, score, show, table
-from radarlib.cli.inputs import Source, label_tables, open_model
-from radarlib.core.clouds import CloudRecording
-from radarlib.evaluation.clouds import cloud_sequences
+from radarlib.cli.inputs import Source, label_tables, open_model, open_site
+from radarlib.core.detections import offsets
 from radarlib.evaluation.metrics import summarise
 from radarlib.evaluation.sequences import Sequences
 from radarlib.files.disk import reserved, whole_file
-from radarlib.files.folder import is_cloud_file
 from radarlib.model import SHIPPED, Model, default_name, load_model, shipped_paths
+from radarlib.site.floor import joined
+from radarlib.site.recordings import group_paths, in_step
 from radarlib.tracking.settings import ActionSpace, Settings
+from radarlib.training.sites import SiteSequences
 from radarlib.training.tuning import Objective, TuningConfig, tune
 
 POPULATION, FIRST_STEP = 12, 0.25
@@ -25,17 +28,19 @@ OBJECTIVES = {"reward": Objective(), "gospa": Objective(reward=0, gospa=1)}
 
 
 def run(options: Namespace, failures: Failures) -> None:
-    name = options.tracker or default_name(is_cloud_file(options.recordings[0]))
+    fitted, held_out = split(options)
+    name = options.tracker or default_name(fitted[0].has_clouds)
     start = open_model(name)
     described = start.description
     if described.ranges is None:
         raise InputError(f"{name}: its description has no `ranges` of settings to tune")
     check_replaceable(options.out, Path(name))
-    fitted, held_out = split(options, start)
+    for source in *fitted, *held_out:  # a bad one stops the command before any work
+        source.tracker(start)
     space = ActionSpace(base=described.settings, ranges=described.ranges)
 
     with reserved(options.out) as out, whole_file(out) as draft:
-        settings = fit(Sequences.join([detect(source, start) for source in fitted]), space, options)
+        settings = fit(detect(fitted, start), space, options)
         result = start.changed(settings=settings, policy=None, flag=None, validation_reward=None)
         models = {f"before: {name}": start, f"after: {out}": result}
         before, after = pooled([score(source, models) for source in held_out]).values()
@@ -74,29 +79,47 @@ def fit(sequences: Sequences, space: ActionSpace, options: Namespace) -> Setting
     return tune(sequences, space, config, options.seed, loss, progress=True)
 
 
-def split(options: Namespace, model: Model) -> tuple[Sequence[Source], Sequence[Source]]:
-    """The recordings to fit, and those held out. A bad one stops the command before any work."""
-    paths = [*options.recordings, *(options.held_out or [])]
-    tables = zip(paths, label_tables(paths, options), strict=True)
-    sources = [Source.open(path, options).labelled(labels) for path, labels in tables]
+def split(options: Namespace) -> tuple[Sequence[Source], Sequence[Source]]:
+    """The recordings to fit, and those held out."""
+    site = open_site(options)
+    named = group_paths(options.held_out or [], site)
+    groups = [*group_paths(options.recordings, site), *named]
+    tables = zip(groups, label_tables(len(groups), options), strict=True)
+    sources = [Source.open(paths, site, options).labelled(labels) for paths, labels in tables]
     if len(sources) < 2:
-        raise InputError(f"{paths[0]}: tuning needs two or more recordings, since one is held out")
+        raise InputError(
+            f"{sources[0].path}: tuning needs two or more recordings, since one is held out"
+        )
     devices = [source.device.resolve() for source in sources]
     for source, device in zip(sources, devices, strict=True):
-        source.tracker(model)
         if options.objective == "gospa" and source.recording.labels is None:
             raise InputError(f"{source.path}: has head counts only, and GOSPA needs positions")
         if devices.count(device) > 1:
             raise InputError(f"{source.path}: this recording is named twice")
-    held = len(options.held_out) if options.held_out else max(1, len(sources) // 3)
+    held = len(named) or max(1, len(sources) // 3)
     return sources[:-held], sources[-held:]
 
 
-def detect(source: Source, model: Model) -> Sequences:
-    if isinstance(source.recording, CloudRecording):
-        return cloud_sequences(source.recording, model.cloud_detector(source.recording.sensor))
-    with with_progress(source.recording, source.name) as recording:
-        return Sequences.of(recording, model.detector(recording.sensor))
+def detect(sources: Sequence[Source], model: Model) -> Sequences:
+    """The frames are read once, and each trial of settings only tracks."""
+    model = model.changed(policy=None, flag=None, reliability=None)
+    floors, parts = [], []
+    for source in sources:
+        tracker, kept = source.tracker(model), []
+        with progress(source.recordings, source.name) as advance:
+            for blocks in in_step(source.recordings):
+                kept.append(tracker.floor.detect(blocks))
+                advance(blocks)
+        detected, truth = joined(kept), source.truth(tracker)
+        period_s = np.r_[source.recording.sensor.frame_period_s]
+        parts.append(
+            Sequences(detected[0].detections, truth, offsets([len(truth)]), np.r_[0], period_s)
+        )
+        floors.append((tracker.floor, detected))
+    together = Sequences.join(parts)
+    if sources[0].site is None:
+        return together
+    return SiteSequences(**vars(together), floors=floors, model=model)
 
 
 def check_replaceable(path: Path, start: Path) -> None:

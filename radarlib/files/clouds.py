@@ -46,6 +46,8 @@ def read_clouds(
             return _from_visualizer(path, frame_period_s)
         if b"\0" in head[:4096]:
             raise InputError("is neither UTF-8 text nor a capture with one of TI's packets")
+        if given is None and path.with_suffix(".cfg").is_file():
+            given = read_config(path.with_suffix(".cfg"), frame_period_s)
         return _from_table(path, given, frame_period_s)
 
 

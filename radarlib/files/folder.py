@@ -76,6 +76,11 @@ def find_labels(path: Path) -> Path:
     return device / LABELS if (device / LABELS).exists() else above / LABELS
 
 
+def check_file_name(radar: str) -> None:
+    if Path(radar).name != radar or radar.startswith("."):
+        raise InputError(f"the radar's name {radar!r} cannot be that of a file")
+
+
 def check_vacant(path: Path) -> None:
     """Refuse a folder in which a new recording would replace, or mix with, another."""
     taken = [path / name for name in (DEVICE, FRAMES, LABELS, "meta.json")]
@@ -85,21 +90,26 @@ def check_vacant(path: Path) -> None:
 
 def write_recording(recording: Recording, path: Path) -> None:
     """Write a new recording, with its labels, and with timestamps unless they are 0, T, 2T...."""
-    path, sensor = Path(path), recording.sensor
+    path = Path(path)
     check_vacant(path)
     with whole_folder(path) as draft:
-        device = draft / DEVICE
-        device.mkdir()
-        write_frames(recording, device / FRAMES)
-        write_sensor(sensor, device / SETTINGS)
-        (device / "format.version").write_text("1.0.0\n")
-        meta = {
-            "adc_resolution": sensor.chip.adc_max.bit_length(),
-            "description": f"{sensor.chip.name} frames, written by radarlib",
-        }
-        (device / "meta.json").write_text(json.dumps(meta, indent=4) + "\n")
-        even_s = np.arange(len(recording.frames)) * sensor.frame_period_s
-        if recording.start_time_s or not np.allclose(recording.time_s, even_s, rtol=0, atol=1e-6):
-            np.savetxt(device / TIMES, (recording.start_time_s or 0) + recording.time_s, "%.6f")
+        write_device(recording, draft / DEVICE)
         if recording.labels is not None:
             write_labels(recording.labels, recording.counts, draft / LABELS)
+
+
+def write_device(recording: Recording, device: Path) -> None:
+    """One sensor's new folder."""
+    sensor = recording.sensor
+    device.mkdir()
+    write_frames(recording, device / FRAMES)
+    write_sensor(sensor, device / SETTINGS)
+    (device / "format.version").write_text("1.0.0\n")
+    meta = {
+        "adc_resolution": sensor.chip.adc_max.bit_length(),
+        "description": f"{sensor.chip.name} frames, written by radarlib",
+    }
+    (device / "meta.json").write_text(json.dumps(meta, indent=4) + "\n")
+    even_s = np.arange(len(recording.frames)) * sensor.frame_period_s
+    if recording.start_time_s or not np.allclose(recording.time_s, even_s, rtol=0, atol=1e-6):
+        np.savetxt(device / TIMES, (recording.start_time_s or 0) + recording.time_s, "%.6f")

@@ -12,7 +12,7 @@ from radarlib.base import Array, InputError
 from radarlib.core.clouds import CloudSensor
 from radarlib.core.sensor import Sensor
 from radarlib.files.disk import errors_named, unfinished_mark
-from radarlib.files.folder import FRAMES, SETTINGS, TIMES
+from radarlib.files.folder import FRAMES, SETTINGS, TIMES, check_file_name
 from radarlib.files.frames import to_codes
 from radarlib.files.point_tables import HEADER, table_rows
 from radarlib.files.settings import write_sensor
@@ -25,8 +25,7 @@ class Recorder:
         self._folder, self._sensors, self._is_closed = folder, sensors, False
         self._writers: dict[str, _Writer] = {}
         for name in sensors:
-            if Path(name).name != name or name.startswith("."):
-                raise InputError(f"the radar's name {name!r} cannot be that of a file")
+            check_file_name(name)
         with errors_named(folder):
             folder.mkdir(parents=True, exist_ok=True)
             if any(folder.glob("[!.]*")):

@@ -1,14 +1,13 @@
 """From the frames of a site's radars to one set of tracks, in the first radar's level axes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from radarlib.base import Array, InputError
-from radarlib.core.detections import offsets
-from radarlib.live import FRAME_ROW
+from radarlib.core.detections import join, offsets
 from radarlib.site.areas import Areas
 from radarlib.site.plan import Site
 from radarlib.site.radar import Radar
@@ -49,24 +48,67 @@ def level_places_m(reports: Array) -> Array:
     return np.column_stack([reports["x_m"], reports["y_m"]])
 
 
+def joined(parts: Sequence[Detected]) -> Detected:
+    """Consecutive parts as one."""
+    whole = {}
+    for k in sorted({k for part in parts for k in part}):
+        *columns, detections = zip(*(part[k] for part in parts if k in part), strict=True)
+        frame, time_s, health = map(np.concatenate, columns)
+        whole[k] = Ingested(frame, time_s, health, join(detections))
+    return whole
+
+
+def interleaved(detected: Detected) -> tuple[Frames, Array]:
+    """All frames in order of time, and the index that each had when they lay end to end."""
+    each = detected.values()
+    radar = np.repeat(list(detected), [len(own.time_s) for own in each])
+    first = offsets(np.concatenate([np.diff(own.detections.first) for own in each]))
+    time_s = np.concatenate([own.time_s for own in each])
+    working = np.isin(np.concatenate([own.health for own in each]), WORKING)
+    dt_s = np.concatenate([own.detections.dt_s for own in each])
+    points, order = (
+        np.concatenate([own.detections.points for own in each]),
+        time_order(time_s, radar),
+    )
+    columns = (
+        radar[order],
+        working[order],
+        time_s[order],
+        dt_s[order],
+        first[order],
+        first[order + 1],
+    )
+    return Frames(*columns, points), order
+
+
 class Floor:
     """A sole radar is followed by its own tracker, and several by `fusion.Fusion`."""
 
     def __init__(self, radars: Mapping[str, Radar], site: Site | None) -> None:
         self.names, self.radars, self.site = list(radars), list(radars.values()), site
         self.first = self.radars[0].pose
-        if len(radars) > 1:
-            self._records = np.concatenate([r.record(self.first, site) for r in self.radars])
-            is_neural = any(radar.model.description.detector for radar in self.radars)
-            self._records["at_rest"] = NEURAL_AT_REST if is_neural else 1
+        self._records = np.concatenate([radar.record(self.first, site) for radar in self.radars])
+        is_neural = any(radar.model.description.detector for radar in self.radars)
+        self._records["at_rest"] = NEURAL_AT_REST if is_neural else 1
         self.reset()
+
+    @property
+    def records(self) -> Array:
+        """(radar,) of `fusion.RADAR`."""
+        records = self._records.copy()
+        records["settings"] = [tuple(r.model.description.settings.vector()) for r in self.radars]
+        return records
+
+    def new_areas(self) -> Areas | None:
+        """Fusion hides some of its tracks, so those that it shows are numbered anew too."""
+        site = self.site
+        return Areas(site) if site and (site.walls or site.ignore or len(self.radars) > 1) else None
 
     def reset(self) -> None:
         for radar in self.radars:
             radar.reset()
-        site, several = self.site, len(self.radars) > 1
-        self._fusion = Fusion(self._records) if several else None
-        self._areas = Areas(site) if site and (several or site.walls or site.ignore) else None
+        self._fusion = Fusion(self.records) if len(self.radars) > 1 else None
+        self._areas = self.new_areas()
         self.starts_s: dict[int, float] = {}  # of each radar that has sent a frame
         self.ends_s: dict[int, float] = {}
         self._origin_s: float | None = None
@@ -93,29 +135,23 @@ class Floor:
 
     def follow(self, detected: Detected) -> Steps:
         blocks = [self.radars[k].tracker.follow(ingested) for k, ingested in detected.items()]
-        radar = np.repeat(list(detected), [len(block.frames) for block in blocks])
+        rows = np.concatenate([block.frames for block in blocks])
         if self._fusion is None:
-            steps = Steps(radar, blocks[0].frames, blocks[0].reports)
+            steps = Steps(np.zeros(len(rows), np.int64), rows, blocks[0].reports)
         else:
-            rows = np.concatenate([block.frames for block in blocks], dtype=FRAME_ROW)
-            steps = self._fused(self._fusion, radar, rows, detected)
-        return steps if self._areas is None else self._admitted(self._areas, steps)
+            steps = self._fused(self._fusion, rows, detected)
+        return steps if self._areas is None else self.admitted(self._areas, steps)
 
-    def _fused(self, fusion: Fusion, radar: Array, rows: Array, detected: Detected) -> Steps:
-        each = [ingested.detections for ingested in detected.values()]
-        first = offsets(np.concatenate([np.diff(own.first) for own in each]))
-        order = time_order(rows["time_s"], radar)
-        radar, rows = radar[order], rows[order]
-        working = np.isin(rows["health"], WORKING) & (rows["time_s"] > self._now_s - LATE_S)
-        rows["time_s"] = time_s = np.maximum(rows["time_s"], self._now_s)
-        self._now_s = time_s[-1]
-        dt_s = np.concatenate([own.dt_s for own in each])[order]
-        points = np.concatenate([own.points for own in each])
-        frames = Frames(radar, working, time_s, dt_s, first[order], first[order + 1], points)
+    def _fused(self, fusion: Fusion, rows: Array, detected: Detected) -> Steps:
+        frames, order = interleaved(detected)
+        rows, time_s = rows[order], np.maximum(frames.time_s, self._now_s)
+        working = frames.working & (frames.time_s > self._now_s - LATE_S)
+        rows["time_s"], self._now_s = time_s, time_s[-1]
         rows["expected_error_m"] = np.nan  # it is that of one radar alone
-        return Steps(radar, rows, fusion.track(frames).reports)
+        fused = fusion.track(frames._replace(time_s=time_s, working=working))
+        return Steps(frames.radar, rows, fused.reports)
 
-    def _admitted(self, areas: Areas, steps: Steps) -> Steps:
+    def admitted(self, areas: Areas, steps: Steps) -> Steps:
         """A radar's crowd flag knows nothing of the site, so the head count corrects it."""
         reports, time_s = steps.reports, steps.frames["time_s"]
         places_m = self.first.to_floor(level_places_m(reports))

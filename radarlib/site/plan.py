@@ -58,7 +58,8 @@ class Site(Config):
     """The first of `radars` gives the results their frames and times."""
 
     radars: dict[Name, Annotated[Pose, BeforeValidator(_given)]] = Field(
-        min_length=1, max_length=MAX_RADARS
+        min_length=1,
+        max_length=MAX_RADARS // 2,  # hindsight looks through each one twice
     )
     walls: Annotated[Points, AfterValidator(lambda corners: corners and _simple(corners))] = ()
     ignore: dict[Name, Polygon] = Field(default={}, max_length=MAX_NAMES)
@@ -101,11 +102,16 @@ def read_site(path: str | Path) -> Site:
             raise InputError(f"is not valid YAML: {line}{problem!s:.200}") from None
         if not isinstance(document, dict):
             raise InputError("is not a site file: it needs the key radars")
-        try:
-            return Site.model_validate(_given(document))
-        except ValidationError as error:
-            problems = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-            raise InputError(_describe(problems[0])) from None
+        return as_site(document)
+
+
+def as_site(fields: dict[str, Any]) -> Site:
+    """From a user's values."""
+    try:
+        return Site.model_validate(_given(fields))
+    except ValidationError as error:
+        problems = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise InputError(_describe(problems[0])) from None
 
 
 def _describe(problem: Any) -> str:
@@ -122,9 +128,20 @@ def _describe(problem: Any) -> str:
 
 
 def write_site(site: Site, path: Path) -> None:
-    """With only the keys that were given."""
-    from ruamel.yaml import YAML
+    """With only the keys that were given, and a line for each radar, polygon and door."""
+    from ruamel.yaml import YAML, CommentedMap, CommentedSeq
 
-    yaml = YAML(typ="safe", pure=True)
-    yaml.width, yaml.representer.sort_base_mapping_type_on_output = 1000, False
-    yaml.dump(site.model_dump(mode="json", exclude_unset=True, exclude_none=True), path)
+    def inline(value: Any) -> Any:
+        flow = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
+        flow.fa.set_flow_style()
+        return flow
+
+    document = site.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+    for key, value in document.items():
+        named = isinstance(value, dict)
+        document[key] = (
+            {name: inline(each) for name, each in value.items()} if named else inline(value)
+        )
+    yaml = YAML(pure=True)
+    yaml.width = 10_000
+    yaml.dump(document, path)

@@ -34,7 +34,7 @@ class Radar:
             given = pose.model_dump(include={"height_m", "tilt_deg"}, exclude_none=True)
             sensor = sensor.model_copy(update=given)
             pose = pose.model_copy(update=sensor.model_dump(include={"height_m", "tilt_deg"}))
-        self.sensor, self.pose, self.model = sensor, pose, model
+        self.sensor, self.pose = sensor, pose
         mirror, offset_deg = pose.mounting.mirror, pose.mounting.angle_offset_deg
         self.tracker = Tracker(sensor, model, mirror=mirror, angle_offset_deg=offset_deg)
         self._has_heights = False
@@ -42,6 +42,10 @@ class Radar:
     def reset(self) -> None:
         self.tracker.reset()
         self._has_heights = False
+
+    @property
+    def model(self) -> Model:
+        return self.tracker.model
 
     @property
     def above_m(self) -> float:
@@ -69,12 +73,11 @@ class Radar:
         return clouds._replace(points=points)
 
     def record(self, first: Pose, site: Site | None) -> Array:
-        """(1,) of `fusion.RADAR`, for tracks in the level axes of the `first` radar."""
+        """(1,) of `fusion.RADAR` without settings, for tracks in the `first` one's level axes."""
         pose, record = self.pose, np.zeros(1, RADAR)
         reach_m = pose.reach_m
         if isinstance(self.sensor, Sensor):
             reach_m = min(reach_m, 0.95 * self.sensor.max_range_m)
-        record["settings"] = tuple(self.model.description.settings.vector())
         record["turn"] = pose.mounting.matrix.T @ first.mounting.matrix
         record["origin_m"] = first.to_level(np.array([pose.x_m, pose.y_m]))
         record["period_s"], record["reach_m"] = self.sensor.frame_period_s, reach_m

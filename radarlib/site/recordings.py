@@ -30,6 +30,7 @@ from radarlib.site.plan import Site
 NOT_POINTS = (".cfg", ".yaml", ".yml", ".png", ".jpg", ".mp4")  # of files named after a radar
 Recordings = Mapping[str, Recording | CloudRecording]
 Blocks = dict[str, tuple[Any, Array]]  # some radars' next frames, with their times on one clock
+Watcher = Callable[[Blocks], None]
 
 
 def radar_name(path: Path) -> str:
@@ -39,12 +40,38 @@ def radar_name(path: Path) -> str:
     return Path(os.path.abspath(find_device(path))).name  # noqa: PTH100 (a link keeps its name)
 
 
+def point_files(folder: Path) -> list[Path]:
+    """Those in a folder that open as point clouds."""
+    found = []
+    for file in sorted(folder.glob("[!.]*")):
+        if is_cloud_file(file) and file.suffix.lower() not in NOT_POINTS:
+            with suppress(InputError):
+                read_clouds(file, frame_period_s=1.0)
+                found.append(file)
+    return found
+
+
+def radar_names(path: Path) -> list[str]:
+    """Of all the radars in a recording's folder, or of the one that `path` is."""
+    found = [*devices_in(path), *point_files(path)] if _holds_radars(path) else []
+    return [radar_name(each) for each in found or [path]]
+
+
+def _sole_radar(path: Path) -> dict[str, Path]:
+    """A bad path is left for `open_radars` to explain."""
+    with suppress(InputError, OSError):
+        if _holds_radars(path) and not devices_in(path) and len(files := point_files(path)) == 1:
+            path = files[0]
+        return {radar_name(path): path}
+    return {path.name: path}
+
+
 def _radars_in(path: Path, site: Site) -> dict[str, Path]:
     paths = [path]
     if _holds_radars(path):
-        files = (file for file in sorted(path.iterdir()) if is_cloud_file(file))
-        named = [f for f in files if f.stem in site.radars and f.suffix.lower() not in NOT_POINTS]
-        paths = [*devices_in(path), *named] or paths
+        files = (file for file in sorted(path.iterdir()) if file.stem in site.radars)
+        named = [file for file in files if file.is_file() and file.suffix.lower() not in NOT_POINTS]
+        paths = [*devices_in(path), *named] or point_files(path) or paths
     names = [radar_name(each) for each in paths]
     with errors_named(path):
         for name in names:
@@ -68,12 +95,12 @@ def group_paths(
     Recordings' folders stay apart. Files and devices' folders join each other, and a sole
     recording's folder. If that would give a radar twice, only those in one folder join.
     """
+    if site is None:
+        return [_sole_radar(Path(path)) for path in paths]
     found: list[tuple[Path, dict[str, Path]]] = []
     for path in map(Path, paths):
         with caught():
-            found.append((path, _radars_in(path, site) if site else {radar_name(path): path}))
-    if site is None:
-        return [radars for _, radars in found]
+            found.append((path, _radars_in(path, site)))
     names = [name for _, radars in found for name in radars]
     together = len(set(names)) == len(names) and sum(_holds_radars(p) for p, _ in found) < 2
     groups: dict[Path | None, dict[str, Path]] = {}
@@ -110,7 +137,7 @@ def _first_timestamp(path: Path) -> float | None:
     return None
 
 
-def _starts_s(recordings: Recordings) -> Iterator[float]:
+def starts_s(recordings: Recordings) -> Iterator[float]:
     """When each begins. The first on Unix time and the first on another clock begin at 0."""
     origins_s: dict[bool, float] = {}
     for start_s in (recording.start_time_s for recording in recordings.values()):
@@ -137,8 +164,9 @@ def _from_zero(
 
 def in_step(recordings: Recordings) -> Iterator[Blocks]:
     """All radars' frames, one short stretch of time after another, from the first one's start."""
-    starts_s = dict(zip(recordings, _starts_s(recordings), strict=True))
-    readers = {name: _from_zero(recordings[name], starts_s[name]) for name in recordings}
+    readers = dict(
+        zip(recordings, map(_from_zero, recordings.values(), starts_s(recordings)), strict=True)
+    )
     held = {name: block for name, reader in readers.items() if (block := next(reader, None))}
     while held:
         until_s, blocks = min(time_s[-1] for _, time_s in held.values()), {}

@@ -5,7 +5,8 @@ for name, frame, time_s in frames:
     print(tracker.update(name, frame, time_s).counts)
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,12 +19,14 @@ from radarlib.core.clouds import CloudSensor
 from radarlib.core.mounting import Mounting, installed
 from radarlib.core.pose import Pose
 from radarlib.core.sensor import Sensor
+from radarlib.files.disk import errors_named
 from radarlib.live import Track, as_result, open_sensor, track_rows
 from radarlib.model import Model, default_name, load_model
 from radarlib.site.floor import Floor, Steps, level_places_m
 from radarlib.site.plan import ALL, Site, read_site
 from radarlib.site.presence import Change, Event, Presence
 from radarlib.site.radar import Radar
+from radarlib.site.recordings import Recordings, Watcher, in_step
 
 
 class SiteResult(NamedTuple):
@@ -105,10 +108,10 @@ class SiteTracker:
                 sensor = installed(sensor, orientation, phase_offset_deg)
             if pose.mirror is None:
                 pose = pose.model_copy(update={"mirror": mirror})
-            radars[name] = Radar(sensor, pose, model, placed=site is not None)
-            if site and not radars[name].sensor.has_azimuth:
-                cause = radars[name].tracker.warnings[0]
-                raise InputError(f"{name}: a site needs azimuths, but {cause}")
+            with errors_named(Path(name)) if site else nullcontext():
+                radars[name] = radar = Radar(sensor, pose, model, placed=site is not None)
+                if site and not radar.sensor.has_azimuth:
+                    raise InputError(f"a site needs azimuths, but {radar.tracker.warnings[0]}")
         self.floor = Floor(radars, site)
         self.reset()
         if len(radars) > 1:  # a trial frame loads the compiled code of fusion
@@ -150,6 +153,13 @@ class SiteTracker:
     def process(self, blocks: Mapping[str, tuple[Any, ArrayLike | None]]) -> SiteBlock:
         """Like `update` on some radars' next (frames, times) in order of time, but much faster."""
         return self.block(self._steps(blocks), self._presence)
+
+    def follow(self, recordings: Recordings, watch: Watcher | None = None) -> Iterator[SiteBlock]:
+        """`process` whole recordings. `watch` is shown the frames as they are read."""
+        for blocks in in_step(recordings):
+            if watch:
+                watch(blocks)
+            yield self.process(blocks)
 
     def block(self, steps: Steps, presence: Presence) -> SiteBlock:
         """What `steps` mean to a user."""

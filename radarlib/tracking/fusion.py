@@ -37,6 +37,7 @@ TRUST_GAIN, MOST_TRUST_S, LEAST_TRUST_S = 3.0, 5.0, -2.0
 DOUBT_S, FIRST_DOUBT_S = -1.0, -0.1  # a radar votes against a shown track, and one not yet shown
 FAINT = 0.25  # a miss where the view is worse than this restores lost trust
 HASTE = 2.0  # a miss in full view counts as this many more
+DOUBLE_M, DOUBLE_S = 0.5, 1.5  # see `_is_double`
 WALK_MPS = 0.6  # slower people are easier to miss
 SHADOW, SHADOW_M = 0.9, 0.3  # the share of the view that is lost behind a person, and its width
 
@@ -183,6 +184,20 @@ def _judge(track: Any, tally: Any, radars: Array, k: int, now_s: float) -> bool:
 
 
 @jit
+def _is_double(track: Any, others: Array, radars: int) -> bool:
+    """Whether an older track nearby is the same person: both are seen, but by no one radar."""
+    for other in others:
+        apart_m2 = (track.x[0] - other.x[0]) ** 2 + (track.x[1] - other.x[1]) ** 2
+        if apart_m2 < DOUBLE_M**2 and max(track.missed_s, other.missed_s) < LOOK_S and other.id:
+            resolved_s = NEVER_S
+            for r in range(radars):
+                resolved_s = min(resolved_s, max(track.unseen_s[r], other.unseen_s[r]))
+            if resolved_s > DOUBLE_S:
+                return True
+    return False
+
+
+@jit
 def _step(
     tracks: Array,
     tally: Any,
@@ -238,7 +253,8 @@ def _step(
     kept = 0
     for i in range(count):
         _from_radar(tracks[i], radar)
-        if _judge(tracks[i], tally, radars, k, now_s):
+        alive = _judge(tracks[i], tally, radars, k, now_s)
+        if alive and not _is_double(tracks[i], tracks[:kept], len(radars)):
             if tracks[i].shown and tracks[i].detection >= 0:
                 owners[tracks[i].detection] = tracks[i].id
             tracks[kept] = tracks[i]

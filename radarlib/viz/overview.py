@@ -1,7 +1,6 @@
 """Pictures of a recording's tracks: from above, as range against time, and animated."""
 
 import math
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,9 @@ from matplotlib.colors import TABLEAU_COLORS, to_rgba_array
 from matplotlib.figure import Figure
 
 from radarlib.base import Array
+from radarlib.site.plan import Site
 from radarlib.viz.gif import save_gif
+from radarlib.viz.plan import any_script, draw_plan, save_png, set_title
 from radarlib.viz.plot_data import MAX_COLUMNS, CloudPlotData, PlotData
 
 MAX_PICTURES = 600  # of an animation; a longer one plays faster
@@ -23,14 +24,14 @@ COLOURS = to_rgba_array([colour for name, colour in TABLEAU_COLORS.items() if na
 Shown = PlotData | CloudPlotData
 
 
-def overview(data: Shown, title: str = "") -> Figure:
+def overview(data: Shown, title: str = "", site: Site | None = None) -> Figure:
     """The view from above, if there are azimuths, beside range against time."""
     figure = Figure(figsize=(11, 4.4), dpi=90)
-    figure.suptitle(title.encode(errors="replace").decode(), parse_math=False)
+    set_title(figure, title)
     left = 0.06
     if data.sensor.has_azimuth:
         above, left = figure.add_axes((left, 0.12, 0.36, 0.74)), 0.49
-        _set_up_plan_view(above, data)
+        _set_up_plan_view(above, data, site)
         _draw_tracks(above, data.tracks, "x_m", "y_m")
     axes = figure.add_axes((left, 0.12, 0.98 - left, 0.74))
     _draw_motion(axes, data)
@@ -38,18 +39,16 @@ def overview(data: Shown, title: str = "") -> Figure:
     return figure
 
 
-def save_overview(data: Shown, title: str, path: Path) -> None:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a title in another script
-        overview(data, title).savefig(path, pil_kwargs={"compress_level": 3})
+def save_overview(data: Shown, title: str, path: Path, site: Site | None = None) -> None:
+    save_png(overview(data, title, site), path)
 
 
-def animate(data: Shown, path: Path) -> None:
+def animate(data: Shown, path: Path, site: Site | None = None) -> None:
     """A GIF of the tracks with their trails: from above, or without azimuths over time."""
     figure = Figure(figsize=(5.5, 4.4), dpi=80)
     axes = figure.add_axes((0.12, 0.12, 0.84, 0.8))
     if data.sensor.has_azimuth:
-        _set_up_plan_view(axes, data)
+        _set_up_plan_view(axes, data, site)
         across, up = "x_m", "y_m"
     else:
         _draw_motion(axes, data)
@@ -68,21 +67,18 @@ def animate(data: Shown, path: Path) -> None:
         return [dots, clock]
 
     picture_s = min(step * period_s, 2 * MIN_PICTURE_S)
-    save_gif(path, figure, update, data.track_frames[::step], picture_s)
+    with any_script():
+        save_gif(path, figure, update, data.track_frames[::step], picture_s)
 
 
 def _colour(track_id: Array) -> Array:
     return COLOURS[(track_id - 1) % len(COLOURS)]
 
 
-def _set_up_plan_view(axes: Axes, data: Shown) -> None:
-    reach_m, tracks = data.reach_m, data.tracks
-    side_m = max(0.6 * reach_m, 1.1 * np.abs(tracks["x_m"]).max(initial=0))
-    behind_m = 1.1 * tracks["y_m"].min(initial=-0.04 * reach_m)
-    axes.plot(0, 0, "k^")
-    axes.set(xlim=(-side_m, side_m), ylim=(behind_m, reach_m), xlabel="x (m)", ylabel="y (m)")
-    axes.set_aspect("equal")
-    axes.set_title("From above; ▲ is the radar", y=1)
+def _set_up_plan_view(axes: Axes, data: Shown, site: Site | None) -> None:
+    places_m = np.column_stack([data.tracks["x_m"], data.tracks["y_m"]])
+    draw_plan(axes, site, places_m, data.reach_m)
+    axes.set_title(f"From above; ▲ is {'a' if site else 'the'} radar", y=1)
     axes.grid(alpha=0.3)
 
 

@@ -1,13 +1,15 @@
 """What the pictures of a recording show, gathered in bounded memory while it is tracked."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.core.clouds import Clouds, CloudSensor, Z
+from radarlib.core.clouds import CloudRecording, Clouds, CloudSensor, Z
 from radarlib.core.recording import Recording
-from radarlib.live import TRACK_ROW, Block
+from radarlib.core.sensor import Sensor
+from radarlib.live import TRACK_ROW
 
 MAX_COLUMNS = 1000  # of the range-time image
 MAX_DRAWN_FRAMES = 5000  # longer recordings are thinned out
@@ -26,16 +28,21 @@ class PlotData:
         self._track_step = math.ceil(len(self.time_s) / MAX_DRAWN_FRAMES)
         self._powers: list[Array] = []
         self._tracks = [np.empty(0, TRACK_ROW)]
+        self._frames = 0
 
-    def add(self, codes: Array, block: Block) -> None:
-        """`block` is the tracker's result for `codes` (frame, rx, chirp, sample)."""
-        shown = block.frames["frame"] % self._column_step == 0
+    def add_frames(self, codes: Array, time_s: Array) -> None:
+        """The next frames (frame, rx, chirp, sample)."""
+        shown = (self._frames + np.arange(len(time_s))) % self._column_step == 0
+        self._frames += len(time_s)
         chirps = codes[shown, self.sensor.azimuth_rows[-1]].astype(np.float32)
         chirps -= chirps.mean(axis=1, keepdims=True)
         chirps -= chirps.mean(axis=2, keepdims=True)
         spectra = np.fft.rfft(chirps * np.hanning(chirps.shape[2]).astype(np.float32))
         self._powers.append((np.abs(spectra) ** 2).mean(axis=1))
-        self._tracks.append(block.tracks[block.tracks["frame"] % self._track_step == 0])
+
+    def add_tracks(self, tracks: Array) -> None:
+        if len(kept := tracks[tracks["frame"] % self._track_step == 0]):
+            self._tracks.append(kept)
 
     @property
     def tracks(self) -> Array:
@@ -75,23 +82,27 @@ class CloudPlotData:
     bin_m = 0.1
 
     def __init__(self, sensor: CloudSensor) -> None:
-        self.sensor, self._step = sensor, 1
+        self.sensor, self._step, self._frames = sensor, 1, 0
         self.tracks = np.empty(0, TRACK_ROW)
         self.track_frames, self.track_time_s = np.empty(0, int), np.empty(0)
         self._counts = np.empty((0, CLOUD_BINS))  # of points at each range, in the kept frames
 
-    def add(self, clouds: Clouds, block: Block) -> None:
+    def add_frames(self, clouds: Clouds, time_s: Array) -> None:
         level = np.nan_to_num(clouds.points[:, : Z + 1]) @ self.sensor.levelling.T
         bins = np.rint(np.hypot(*level[:, :Z].T) / self.bin_m).astype(int)
         cells = clouds.per_point(np.arange(clouds.frames)) * CLOUD_BINS + bins
         counts = np.bincount(cells[bins < CLOUD_BINS], minlength=clouds.frames * CLOUD_BINS)
-        frames = np.r_[self.track_frames, block.frames["frame"]]
+        frames = np.r_[self.track_frames, self._frames + np.arange(len(time_s))]
+        self._frames += len(time_s)
         while frames[-1] // self._step >= MAX_DRAWN_FRAMES:
             self._step *= 2
-        kept, tracks = frames % self._step == 0, np.concatenate([self.tracks, block.tracks])
-        self.tracks, self.track_frames = tracks[tracks["frame"] % self._step == 0], frames[kept]
-        self.track_time_s = np.r_[self.track_time_s, block.frames["time_s"]][kept]
+        kept = frames % self._step == 0
+        self.track_frames, self.track_time_s = frames[kept], np.r_[self.track_time_s, time_s][kept]
         self._counts = np.vstack([self._counts, counts.reshape(-1, CLOUD_BINS)])[kept]
+
+    def add_tracks(self, tracks: Array) -> None:
+        tracks = np.concatenate([self.tracks, tracks])
+        self.tracks = tracks[tracks["frame"] % self._step == 0]
 
     @property
     def column_time_s(self) -> Array:
@@ -105,3 +116,13 @@ class CloudPlotData:
     @property
     def reach_m(self) -> float:
         return max(6.0, 1.1 * self.tracks["range_m"].max(initial=0))
+
+
+def plot_data(
+    recording: Recording | CloudRecording, sensor: Sensor | CloudSensor
+) -> PlotData | CloudPlotData:
+    """`sensor` is the recording's, as it is mounted."""
+    if isinstance(sensor, CloudSensor):
+        return CloudPlotData(sensor)
+    assert isinstance(recording, Recording)
+    return PlotData(replace(recording, sensor=sensor))

@@ -45,7 +45,8 @@ def test_a_long_capture_takes_no_more_memory_than_a_short_one(packet, tmp_path):
         tracker, data = Tracker(recording.sensor), CloudPlotData(recording.sensor)
         tracemalloc.start()
         for clouds, time_s in recording.blocks():
-            data.add(clouds, tracker.process(clouds, time_s))
+            data.add_frames(clouds, time_s)
+            data.add_tracks(tracker.process(clouds, time_s).tracks)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert MAX_DRAWN_FRAMES / 2 <= len(data.track_frames) <= MAX_DRAWN_FRAMES

@@ -15,6 +15,7 @@ from radarlib.detection.clouds.screening import BODY_M, CELL, CELLS, ECHO, SCENE
 # A candidate's score rises to this with its evidence. A person's starts at twice this, and falls
 # to it while they are unseen. So the tracker's threshold sets how soon tracks start and end.
 PERSON_DB = 10.0
+HELD_DB = 0.1
 FEATURES = 2  # the logarithms of 1 + the points kept, and of 1 + the people's summed pace
 
 
@@ -77,3 +78,8 @@ class GroupDetector:
         step_s = np.where(dt_s < self._period_s / 2, self._period_s, dt_s)
         points, first, features = _detect(*clouds, step_s, *self._state)
         return Detections(points.copy(), first, features, dt_s)
+
+
+def is_held(points: Array) -> Array:
+    """For a GroupDetector's POINTs: whether the group has had no points lately."""
+    return points["score_db"] < 2 * PERSON_DB - HELD_DB
