@@ -14,6 +14,7 @@ from radarlib.base import InputError
 from radarlib.cli.common import Failures, say, warn
 from radarlib.cli.inputs import open_model
 from radarlib.cli.live_sources import Sources, open_sources
+from radarlib.core.mounting import Mounting
 from radarlib.core.pose import Pose
 from radarlib.files.recorder import Recorder
 from radarlib.outputs.lines import Lines
@@ -40,7 +41,7 @@ def run(options: Namespace, failures: Failures) -> None:
         recorder = Recorder(options.record, sources.sensors) if options.record else None
         if recorder:
             stack.callback(recorder.close)
-        outputs = [stack.enter_context(closing(each)) for each in _outputs(options, site, sources)]
+        outputs = [stack.enter_context(closing(each)) for each in _outputs(options, site)]
         tracker = SiteTracker(
             sources.sensors,
             site,
@@ -85,8 +86,7 @@ def _follow(
                 return
 
 
-def _outputs(options: Namespace, site: Site | None, sources: Sources) -> Iterator[Output]:
-    name = next(iter(sources.sensors))
+def _outputs(options: Namespace, site: Site | None) -> Iterator[Output]:
     if options.mqtt is not None:
         from radarlib.outputs.mqtt import Publisher, parse_url
 
@@ -95,11 +95,12 @@ def _outputs(options: Namespace, site: Site | None, sources: Sources) -> Iterato
     if options.view or options.view_host or options.view_port is not None:
         from radarlib.outputs.view import Viewer
 
-        plan = site or Site(radars={name: Pose(facing_deg=options.angle_offset)})
+        facing_deg = Mounting(options.mirror, options.angle_offset).angle_offset_deg
+        plan = site or Site(radars={"radar": Pose(facing_deg=facing_deg)})
         viewer = Viewer(plan, options.view_host, options.view_port)
         say(f"radarlib: the view is at {viewer.url}", sys.stderr)
         has_desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
-        if has_desktop and sys.stdout.isatty():  # where the lines soon scroll the address away
+        if has_desktop and os.isatty(1):  # where the lines soon scroll the address away
             threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
         yield viewer
 
@@ -107,13 +108,13 @@ def _outputs(options: Namespace, site: Site | None, sources: Sources) -> Iterato
 @contextmanager
 def _unblocked() -> Iterator[Lines]:
     """Standard output. Standard error does not block either, as they may share a pipe."""
-    lines, errors, patience_s = Lines(sys.stdout), Lines(sys.stderr), HURRIED_S
+    lines, errors = Lines(sys.stdout), Lines(sys.stderr)
     with redirect_stderr(errors):
         try:
             yield lines
-            patience_s = PATIENCE_S
+            lines.wait(PATIENCE_S)
         finally:
-            lines.finish(patience_s)
+            lines.finish(HURRIED_S)
             if lines.dropped:
                 warn(f"{lines.dropped} lines were dropped, as standard output was read too slowly")
             errors.finish(HURRIED_S)

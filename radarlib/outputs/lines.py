@@ -6,8 +6,7 @@ import threading
 from collections import deque
 from typing import TextIO
 
-MAX_WAITING = 2**24  # characters: over half an hour of one person at 10 Hz
-PATIENCE_S = 10.0
+MAX_WAITING = 2**24  # characters: half an hour of one person at 10 Hz
 
 
 class Lines(io.TextIOBase):
@@ -15,7 +14,8 @@ class Lines(io.TextIOBase):
 
     def __init__(self, stream: TextIO) -> None:
         self.dropped = 0
-        self.error: OSError | None = None  # with which the writing ended
+        # With which the writing ended. Python gives None for a stream that was closed at its start.
+        self.error: OSError | None = None if stream else BrokenPipeError()
         self._stream, self._waiting, self._size = stream, deque[str](), 0
         lock = threading.RLock()
         self._added, self._written = threading.Condition(lock), threading.Condition(lock)
@@ -33,13 +33,20 @@ class Lines(io.TextIOBase):
                 self._added.notify()
         return len(text)
 
-    def finish(self, patience_s: float) -> None:
-        """Wait until all is written, or the reader has taken nothing for `patience_s`."""
+    def wait(self, patience_s: float) -> None:
+        """Until all is written, or the reader has taken nothing for `patience_s`."""
         with self._written:
-            while self._unwritten and self.error is None:
-                if not self._written.wait(patience_s):
-                    self.dropped += self._unwritten
-                    break
+            while not self._is_done() and self._written.wait(patience_s):
+                pass
+
+    def finish(self, most_s: float) -> None:
+        """What is not written within `most_s` counts as dropped."""
+        with self._written:
+            if not self._written.wait_for(self._is_done, most_s):
+                self.dropped += self._unwritten
+
+    def _is_done(self) -> bool:
+        return not self._unwritten or self.error is not None
 
     def _deliver(self) -> None:
         while self.error is None:

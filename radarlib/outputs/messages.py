@@ -43,7 +43,7 @@ class Monitor:
         self._seeing: set[str] = set()
         self._events: list[Event] = []
         self._first_s: float | None = None
-        self._reminder_s = 0.0
+        self._latest_s = self._reminder_s = 0.0
         self._people = self._people_before = 0  # the last count given, and that before an outage
         self._settled_s: float | None = None  # None during an outage
 
@@ -59,7 +59,7 @@ class Monitor:
             self._seeing.discard(name)
         self._health[name], self._due_s[name] = result.health, now_s + self._stall_s[name]
         self._events += result.events
-        self._reminder_s = now_s
+        self._latest_s, self._reminder_s = frame.time_s, now_s
         return self._message(frame.time_s, result) if self._leader(now_s) == name else None
 
     def outage(self, name: str, cause: str) -> None:
@@ -73,7 +73,7 @@ class Monitor:
         if self._leader(now_s) is not None or now_s < self._reminder_s:
             return None
         self._reminder_s = now_s + REMINDER_S
-        return self._message(now_s, None)
+        return self._message(max(now_s, self._latest_s), None)
 
     def _sees(self, health: str) -> bool:
         """Fusion needs azimuths, which a sole radar can do without."""

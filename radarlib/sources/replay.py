@@ -15,11 +15,12 @@ class Replay:
     loop: bool = False
 
     def __call__(self, run: Run) -> Feed:
-        start_s = time_s = 0.0
+        start_s, time_s, opened_s = 0.0, 0.0, None
         while True:
             for radar, data, since_s in self.frames():
                 time_s = start_s + since_s
-                early_s = time_s / self.speed - run.now_s()
+                opened_s = run.now_s() if opened_s is None else opened_s
+                early_s = opened_s + time_s / self.speed - run.now_s()
                 if early_s > 0 and run.stop.wait(early_s):
                     return
                 yield Frame(radar, data, time_s)
