@@ -83,7 +83,7 @@ def open_sources(options: Namespace, site: Site | None) -> Sources:
     if sum(not board["name"] for board in boards) > len(free):
         raise InputError(f"{options.site}: has fewer radars than there are sources")
     names = [board["name"] or free.pop(0) for board in boards]
-    opened = [_board(name, form, options.config) for name, form in zip(names, boards, strict=True)]
+    opened = [_board(name, form, options) for name, form in zip(names, boards, strict=True)]
     if boards and options.speed != 1:
         raise InputError("--speed is for recordings, and a board keeps its own pace")
     return Sources(recordings, opened, options.speed, options.loop)
@@ -108,9 +108,9 @@ def _is_json(config: Path | None) -> bool:
     return config is not None and config.suffix.lower() == ".json"
 
 
-def _board(name: str, form: re.Match[str], config: Path | None) -> Board:
+def _board(name: str, form: re.Match[str], options: Namespace) -> Board:
     parts = [part.strip() for part in (form["parts"] or "").split(",") if part.strip()]
-    is_ti = form["kind"].lower() == "ti"
+    is_ti, config = form["kind"].lower() == "ti", options.config
     if parts and parts[-1].lower().endswith((".cfg", ".json")):
         config = Path(parts.pop()).expanduser()
     if is_ti:
@@ -118,7 +118,7 @@ def _board(name: str, form: re.Match[str], config: Path | None) -> Board:
             raise InputError(f"{form[0]}: {TI_FORM}")
         from radarlib.sources.ti import TiBoard
 
-        return TiBoard(name or "ti", parts[0], parts[-1], config)
+        return TiBoard(name or "ti", parts[0], parts[-1], config, options.frame_period)
     if len(parts) > 1 or (config is not None and not _is_json(config)):
         raise InputError(f"{form[0]}: an Infineon board is infineon[:PORT_OR_UUID][,FILE.json]")
     try:

@@ -31,8 +31,15 @@ NEW_COMMAND_BAUD, NEW_DATA_BAUD = "baudRate", "configDataPort"
 class TiBoard(Board):
     """A board with one port, such as the xWRL6432, has the same `command_port` and `data_port`."""
 
-    def __init__(self, name: str, command_port: str, data_port: str, config: Path) -> None:
-        self.name, self.sensor = name, read_config(config)
+    def __init__(
+        self,
+        name: str,
+        command_port: str,
+        data_port: str,
+        config: Path,
+        frame_period_s: float | None = None,
+    ) -> None:
+        self.name, self.sensor = name, read_config(config, frame_period_s)
         self._ports, self._config = (command_port, data_port), config
         self._commands = read_commands(config)
 
