@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 CHECK := import sys; (3, 11) <= sys.version_info[:2] <= (3, 13) or sys.exit( \
 	'radarlib needs Python 3.11-3.13, not %d.%d; try make PYTHON=python3.12' % sys.version_info[:2])
 
-.PHONY: install install-carla quick paper ship search bench test test-slow lint lock
+.PHONY: install install-carla quick paper radar ship search bench test test-slow lint lock
 .DEFAULT_GOAL := quick
 
 install: $(INSTALLED)
@@ -26,6 +26,9 @@ quick: $(INSTALLED)  # the whole pipeline at small size, in build/quick
 
 paper: $(INSTALLED)  # every stale stage at full size
 	$(BIN)/dvc repro
+
+radar: $(INSTALLED)  # only the radar paper's stages, up to its summary
+	$(BIN)/dvc repro radar_summary
 
 ship: $(INSTALLED)  # the pipeline's trackers into the package, and its tables into the README
 	$(BIN)/python -m radarlib.pipeline.ship

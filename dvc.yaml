@@ -71,6 +71,7 @@ stages:
       - images
       - textbook
       - actions
+      - reward
       - tuning
       - experiments.seeds
       - experiments.in_distribution_people
@@ -85,6 +86,7 @@ stages:
     cmd: python -m radarlib.pipeline.stage agents
     deps:
       - notebooks/03_agents.ipynb
+      - own
       - data/sequences
       - data/trackers/textbook.npz
       - data/trackers/tuned.npz
@@ -103,12 +105,14 @@ stages:
       - radarlib/training
     params:
       - actions
+      - reward
       - agent
       - experiments
     outs:
       - data/agents
       - data/agent_scores.csv
       - figures/curves.csv: {cache: false}
+      - figures/action_deviation.csv: {cache: false}
       - figures/learning_curves.png: {cache: false}
       - notebooks/executed/03_agents.ipynb: {cache: false}
 
@@ -122,6 +126,7 @@ stages:
       - data/baseline_scores.csv
       - data/agent_scores.csv
       - figures/curves.csv
+      - figures/action_deviation.csv
       - figures/image_statistics.csv
       - radarlib/agents
       - radarlib/base.py
@@ -142,7 +147,9 @@ stages:
       - figures/fig7_x_position.png: {cache: false}
       - figures/unseen_rooms.png: {cache: false}
       - figures/unseen_rooms.csv: {cache: false}
+      - figures/gains_on_tuned.csv: {cache: false}
       - figures/reward_scale.csv: {cache: false}
+      - figures/table1_reward_scale.csv: {cache: false}
       - figures/ablations.csv: {cache: false}
       - figures/ablations.png: {cache: false}
       - figures/tracking_claims.csv: {cache: false}
@@ -153,6 +160,7 @@ stages:
     deps:
       - notebooks/05_ood.ipynb
       - data/sequences
+      - data/trackers/textbook.npz
       - data/agents
       - radarlib/agents
       - radarlib/base.py
@@ -168,8 +176,8 @@ stages:
       - radarlib/tracking
     params:
       - ood
-      - experiments.seeds
-      - experiments.in_distribution_people
+      - reward
+      - experiments
     outs:
       - data/trackers/meta-rl.npz
       - figures/fig8_critic_estimates.png: {cache: false}
@@ -177,6 +185,120 @@ stages:
       - figures/ood_alphas.csv: {cache: false}
       - figures/ood_claims.csv: {cache: false}
       - notebooks/executed/05_ood.ipynb: {cache: false}
+
+  real_counting:  # its outputs persist, so that they stay if the real data cannot be fetched
+    cmd: python -m radarlib.pipeline.points real_counting
+    deps:
+      - notebooks/06_real_counting.ipynb
+      - own
+      - radarlib/agents
+      - radarlib/base.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/simulate
+      - radarlib/sources
+      - radarlib/tracking
+      - radarlib/training
+    params:
+      - textbook
+      - actions
+      - tuning
+      - agent
+      - experiments
+      - ood
+      - counting
+      - points.data
+      - points.folds
+      - points.seconds
+    outs:
+      - figures/real_counting.csv: {cache: false, persist: true}
+      - figures/real_counting.png: {cache: false, persist: true}
+      - figures/real_counting_intervals.csv: {cache: false, persist: true}
+      - figures/real_ceilings.csv: {cache: false, persist: true}
+      - figures/real_ood.csv: {cache: false, persist: true}
+      - figures/real_claims.csv: {cache: false, persist: true}
+      - notebooks/executed/06_real_counting.ipynb: {cache: false, persist: true}
+
+  reasons:
+    cmd: python -m radarlib.pipeline.stage reasons
+    deps:
+      - notebooks/07_reasons.ipynb
+      - data/sequences
+      - data/trackers/textbook.npz
+      - figures/gains_on_tuned.csv
+      - figures/real_ceilings.csv
+      - figures/real_counting_intervals.csv
+      - radarlib/agents
+      - radarlib/base.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
+      - radarlib/model.py
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/simulate
+      - radarlib/sources
+      - radarlib/tracking
+      - radarlib/training
+    params:
+      - dataset.source
+      - actions
+      - reward
+      - tuning
+      - agent
+      - experiments
+      - control
+    outs:
+      - figures/radar_control.csv: {cache: false}
+      - figures/ceilings.csv: {cache: false}
+      - figures/ceilings_reached.csv: {cache: false}
+      - figures/ceilings.png: {cache: false}
+      - notebooks/executed/07_reasons.ipynb: {cache: false}
+
+  radar_summary:  # needs neither the detector nor the driving stages
+    cmd: python -m radarlib.pipeline.stage radar_summary
+    deps:
+      - notebooks/08_radar_summary.ipynb
+      - data/baseline_scores.csv
+      - data/agent_scores.csv
+      - figures/curves.csv
+      - figures/ood_alphas.csv
+      - figures/tracking_claims.csv
+      - figures/ood_claims.csv
+      - figures/real_claims.csv
+      - figures/reward_scale.csv
+      - figures/real_counting_intervals.csv
+      - figures/ceilings.csv
+      - figures/radar_control.csv
+      - radarlib/agents
+      - radarlib/base.py
+      - radarlib/core
+      - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/sources
+      - radarlib/tracking
+    params:
+      - experiments
+    outs:
+      - figures/radar_tracking.csv: {cache: false}
+      - figures/radar_tracking.md: {cache: false}
+      - figures/radar_claims.csv: {cache: false}
+      - figures/radar_claims.md: {cache: false}
+      - figures/radar_verdicts.csv: {cache: false}
+      - figures/mean_curves.csv: {cache: false}
+      - notebooks/executed/08_radar_summary.ipynb: {cache: false}
+    metrics:
+      - figures/radar_metrics.json: {cache: false}
 
   detector:
     cmd: python -m radarlib.pipeline.stage detector
@@ -422,22 +544,29 @@ stages:
       - notebooks/30_summary.ipynb
       - data/baseline_scores.csv
       - data/agent_scores.csv
+      - data/sequences
+      - data/trackers/meta-rl.npz
       - data/learned
-      - figures/curves.csv
       - figures/ood_alphas.csv
-      - figures/tracking_claims.csv
-      - figures/ood_claims.csv
+      - figures/radar_claims.csv
+      - figures/radar_verdicts.csv
+      - figures/radar_control.csv
       - figures/driving_claims.csv
+      - figures/driving_control.csv
+      - radarlib/agents
       - radarlib/base.py
       - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
       - radarlib/evaluation
       - radarlib/files
+      - radarlib/model.py
+      - radarlib/nn
       - radarlib/pipeline
       - radarlib/sources
       - radarlib/tracking
     params:
-      - experiments.comparators
-      - experiments.in_distribution_people
+      - experiments
     outs:
       - figures/tracking.csv: {cache: false}
       - figures/tracking.md: {cache: false}
@@ -445,7 +574,7 @@ stages:
       - figures/ood.csv: {cache: false}
       - figures/claims.csv: {cache: false}
       - figures/claims.md: {cache: false}
-      - figures/mean_curves.csv: {cache: false}
+      - figures/controls.csv: {cache: false}
       - notebooks/executed/30_summary.ipynb: {cache: false}
     metrics:
       - figures/metrics.json: {cache: false}

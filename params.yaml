@@ -147,6 +147,10 @@ actions:  # what CMA-ES and the agents may set, each on a log scale between two 
   confirm_s: [0.1, 2]
   delete_s: [0.1, 6]
 
+# What `tuned` and the agents maximise: paper (Eq. 4), count (its first term) or gospa.
+# Tables and figures show Eq. 4 as the reward whichever it is.
+reward: paper
+
 tuning:  # CMA-ES, for `tuned`
   generations: 25
   population: 12
@@ -210,11 +214,29 @@ experiments:  # a variant may set `agent` (changes), `actions` (some of them) an
     paper actions: {actions: [gate, acceleration_mps2, range_std_m, azimuth_std_rad]}
     from tuned: {from_tuned: true}
     coarse image: {agent: {view: {features: null}}}
+  own: {}  # trackers and agents of your own, as in {random search: own.example:agent}
 
 ood:
   paper_alpha: 0.17  # of Eq. 7
   alphas: [-2, 4, 121]  # first, last and count of those tried on the validation rooms
   flag_memory_s: 3  # the shipped flag averages its score over about this long
+
+counting:  # the paper's methods on the real counting set; `points` says which data and folds
+  agent:  # changes to the section `agent`
+    view: {hold_s: 1, history_s: [0.5, 2, 8], tracker_state: true}  # one frame cannot show a sitter
+    sac: {discount: 0.7, entropy_weight: 0.06, actor_learning_rate: 2.0e-3}
+    schedule: {checkpoints: 4}
+  generations: 12  # of CMA-ES, which then tracks about as many frames as an agent does
+  copies: 6  # of each training recording: itself, then thinned ones, every other one backwards
+  least_share: 0.6  # of its points that a thinned copy keeps
+
+control:  # made-up rooms, in which the best threshold differs widely and visibly
+  train_db: [6, 13, 20]  # each room's best threshold
+  test_db: [9.5, 16.5]
+  spread_db: 2.5  # a recording's lies within this of its room's
+  margin_db: 2.5  # people score about this much above it, and clutter below
+  recordings: 24  # in each room
+  frames: 200
 
 search:  # `make search` only: changes to agent.sac, as many for each method
   seeds: [0, 1]

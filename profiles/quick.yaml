@@ -2,9 +2,14 @@
 dataset: {validation_rooms: 2, unseen_rooms: 2, recordings: 1, validation_recordings: 1, frames: 100}
 tuning: {generations: 3, population: 6}
 agent:
-  sac: {actor_ramp_updates: 50}
-  schedule: {checkpoints: 2, rounds: 4, updates: 25, warm_up_steps: 20, environments: 8}
+  sac: {actor_ramp_updates: 20}
+  schedule: {checkpoints: 2, rounds: 2, updates: 20, warm_up_steps: 20, environments: 8}
 experiments: {seeds: [0, 1], ablation_seeds: [0]}
+counting:
+  agent: {schedule: {checkpoints: 2}}
+  generations: 2
+  copies: 2
+control: {recordings: 8, frames: 100}
 ood: {alphas: [-2, 4, 25]}
 learned:
   seeds: [0]

@@ -20,6 +20,7 @@ from radarlib.nn.ops import NUMPY, unflatten
 from radarlib.nn.optimisers import adam_start
 
 NOISE_POOL_BATCHES = 16
+XLA_UPDATES = 1000  # a shorter training would spend more on compiling than that saves
 LAST_DECAY = 0.05  # the learning rates fall linearly to this share
 
 
@@ -76,7 +77,8 @@ def meta_train(
     rng, tasks = np.random.default_rng(seed), envs.num_envs // schedule.environments
     observation = envs.reset(seed=seed)[0]
     networks = Networks(network, observation.shape[1], envs.single_action_space.sample().size)
-    learner, run = _start(networks, rng, first_action), compiled_updates(networks, sac, tasks)
+    xla = schedule.checkpoints * schedule.rounds * schedule.updates >= XLA_UPDATES
+    learner, run = _start(networks, rng, first_action), compiled_updates(networks, sac, tasks, xla)
     buffers = Buffers(tasks, schedule, 2 * networks.observations + networks.actions + 2)
 
     def normal(*shape: int) -> Array:

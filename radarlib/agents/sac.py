@@ -156,8 +156,10 @@ def update(
 
 
 @cache
-def compiled_updates(networks: Networks, config: SacConfig, tasks: int) -> Callable[..., Learner]:
-    """Many updates in one XLA call; runs in one process share it.
+def compiled_updates(
+    networks: Networks, config: SacConfig, tasks: int, xla: bool
+) -> Callable[..., Learner]:
+    """Many updates in one call, compiled by XLA or as a plain graph; runs in a process share it.
 
     It takes the learner; transitions (update, batch, column) with the columns of `Batch` up to the
     action noise; a pool of context noise (head + 1, row, embedding) and each update's first row in
@@ -165,7 +167,7 @@ def compiled_updates(networks: Networks, config: SacConfig, tasks: int) -> Calla
     """
     seen, acted = networks.observations, networks.actions
 
-    @tf.function(jit_compile=True, autograph=False)
+    @tf.function(jit_compile=xla, autograph=False)
     def run(
         learner: Learner,
         transitions: tf.Tensor,

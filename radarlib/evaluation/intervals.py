@@ -1,7 +1,7 @@
 """Bootstrap intervals, and the rule that turns an interval into a verdict on a claim."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -17,6 +17,10 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+
+    def __format__(self, spec: str) -> str:
+        interval = f" ({self.low:{spec}} to {self.high:{spec}})" if self.low < self.high else ""
+        return f"{self.value:{spec}}{interval}"
 
 
 def bootstrap(
@@ -37,6 +41,25 @@ def bootstrap(
     if min(map(len, arrays)) < 2:
         low = high = np.nan
     return Estimate(float(statistic(*(array.mean() for array in arrays))), float(low), float(high))
+
+
+def gain(ours: Any, *theirs: Any) -> Any:
+    """From rewards or errors: the share of the least of their losses that we save."""
+    return 1 - np.abs(ours) / np.min(np.abs(theirs), axis=0)
+
+
+def rank_correlation(x: npt.ArrayLike, y: npt.ArrayLike, recording: Array) -> Estimate:
+    """Spearman's correlation over frames, with an interval over the recordings that they are in."""
+    from scipy.stats import rankdata  # slow to import, and only needed here
+
+    a, b, index = rankdata(x), rankdata(y), np.unique(recording, return_inverse=True)[1]
+    sums = [np.bincount(index, term) for term in (np.ones(len(a)), a, b, a * a, b * b, a * b)]
+
+    def pearson(n: Array, a: Array, b: Array, aa: Array, bb: Array, ab: Array) -> Array:
+        spread = (n * aa - a * a) * (n * bb - b * b)
+        return (n * ab - a * b) / np.sqrt(np.maximum(spread, 1))
+
+    return bootstrap(*sums, statistic=pearson, paired=True)
 
 
 def verdict(ours: Estimate, claimed: float | None = None, no_effect: float = 0.0) -> str:

@@ -19,10 +19,13 @@ SECTIONS = {
     "images": "radarlib.dsp.config:ImageConfig",
     "textbook": "radarlib.tracking.settings:Settings",
     "actions": "radarlib.tracking.settings:Ranges",
+    "reward": "radarlib.evaluation.rewards:Reward",
     "tuning": "radarlib.training.tuning:TuningConfig",
     "agent": "radarlib.agents.config:AgentConfig",
     "experiments": "radarlib.pipeline.sections:Experiments",
     "ood": "radarlib.pipeline.sections:OodConfig",
+    "counting": "radarlib.pipeline.sections:CountingConfig",
+    "control": "radarlib.pipeline.sections:ControlConfig",
     "search": "radarlib.pipeline.sections:Search",
     "learned": "radarlib.pipeline.learned:LearnedConfig",
     "points": "radarlib.pipeline.points:PointsConfig",
@@ -64,7 +67,10 @@ def check(params: dict[str, Any]) -> None:
         except ValidationError as error:
             raise InputError(f"params.yaml: {explain(error, f'{name}.')}") from None
     if {"experiments", "agent", "actions"} <= set(params):
-        pkgutil.resolve_name("radarlib.pipeline.sections:plan_trials")(params)
+        sections = pkgutil.resolve_name("radarlib.pipeline.sections")
+        sections.plan_trials(params)
+        if "counting" in params:
+            sections.plan_trials(sections.counting_params(params))
 
 
 def project_params() -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""The data of the stage `points`, and its command: `python -m radarlib.pipeline.points`."""
+"""The data of the stages on real points, and their command.
+
+That is `python -m radarlib.pipeline.points [STAGE]`, for `points` or `real_counting`.
+"""
 
 import sys
 from dataclasses import replace
@@ -20,6 +23,10 @@ from radarlib.tracking.settings import Ranges
 from radarlib.training.groups import GroupFit, Labelled
 
 TRACKER, SCORES = Path("weights/points.npz"), Path("figures/points.csv")
+RESULTS = {  # of each stage; the first says whether the data was real
+    "points": (SCORES, TRACKER),
+    "real_counting": (Path("figures/real_ceilings.csv"), Path("figures/real_counting.csv")),
+}
 Kind = Literal["counting", "walkers", "simulated"]
 HEAD_COUNTS = 4  # simulated rooms hold 0 to 3 people, in turn
 
@@ -64,49 +71,59 @@ def _real_cases() -> list[Case]:
     return found
 
 
-def _stand_ins(config: PointsConfig) -> list[Case]:
+def _stand_ins(seconds: float, scores: Path) -> list[Case]:
     """Simulated recordings in place of the real ones. Real results are never replaced by them."""
-    if SCORES.exists() and "\nreal," in SCORES.read_text():
-        raise InputError(f"{SCORES} holds real results; try points.data: simulated in a profile")
+    if scores.exists() and "\nreal," in scores.read_text():
+        raise InputError(f"{scores} holds real results; try points.data: simulated in a profile")
     print("points: these are simulated points, so no figure is about real people", file=sys.stderr)
     found = list[Case]()
     for index in range(9):
         kind: Kind = "counting" if index < 6 else "walkers"
-        people = 1 + index % 3 * (kind == "counting")
-        recording = random_clouds(people, config.seconds, 2000 + index)
+        people = (1, 2, 3, 2, 4, 1)[index] if kind == "counting" else 1
+        recording = random_clouds(people, seconds, 2000 + index)
         assert recording.labels is not None
         counts = np.isfinite(recording.labels[..., 0]).sum(axis=1)
         found.append(Case(kind, f"simulated-{index}", _counts_only(recording, counts)))
     return found
 
 
-def load_cases(config: PointsConfig) -> list[Case]:
+def _in_folds(cases: list[Case], folds: int) -> list[Case]:
     """Recordings take their folds in turn, by name, so each fold has few people and many."""
-    found = _real_cases() if config.data == "real" else _stand_ins(config)
+    return [case._replace(fold=index % folds) for index, case in enumerate(cases)]
+
+
+def counting_cases(data: str, folds: int, seconds: float) -> list[Case]:
+    """The counting set alone, in the folds that `load_cases` gives it."""
+    found = _real_cases() if data == "real" else _stand_ins(seconds, RESULTS["real_counting"][0])
+    return [case for case in _in_folds(found, folds) if case.kind == "counting"]
+
+
+def load_cases(config: PointsConfig) -> list[Case]:
+    found = _real_cases() if config.data == "real" else _stand_ins(config.seconds, SCORES)
     for index in range(config.simulated_rooms):
         room = random_clouds(index % HEAD_COUNTS, config.seconds, 1000 * config.seed + index)
         found.append(Case("simulated", f"room-{index}", Labelled.of(room)))
-    return [case._replace(fold=index % config.folds) for index, case in enumerate(found)]
+    return _in_folds(found, config.folds)
 
 
-def main() -> None:
-    """Run the stage. If the real data cannot be had, its committed outputs stay as they are."""
+def main(name: str = "points") -> None:
+    """Run a stage. If the real data cannot be had, its committed outputs stay as they are."""
     try:
-        if stage_params("points")["points"]["data"] == "real":
+        if stage_params(name)["points"]["data"] == "real":
             real_folder(real_files())
     except Unavailable as error:
-        if not (TRACKER.exists() and SCORES.exists()):
-            sys.exit(f"points: {error}")
+        if not all(path.exists() for path in RESULTS[name]):
+            sys.exit(f"{name}: {error}")
         print(
-            f"points: NOT RERUN, so its results are still the committed ones: {error}. "
-            "With a network, run `dvc repro --force --single-item points`.",
+            f"{name}: NOT RERUN, so its results are still the committed ones: {error}. "
+            f"With a network, run `dvc repro --force --single-item {name}`.",
             file=sys.stderr,
         )
     except InputError as error:
         sys.exit(str(error))
     else:
-        stage.main("points")
+        stage.main(name)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -4,6 +4,7 @@ The changes come from profiles/NAME.yaml. The committed figures and notebooks ar
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from ruamel.yaml import YAML
 
 from radarlib.base import InputError
 from radarlib.pipeline.params import check, merge, read_yaml
+from radarlib.pipeline.sections import Experiments
 
 
 def prepare(root: Path, folder: Path, changes: dict[str, Any]) -> None:
@@ -26,6 +28,13 @@ def prepare(root: Path, folder: Path, changes: dict[str, Any]) -> None:
     skipped = shutil.ignore_patterns("executed", ".ipynb_checkpoints")
     for name in ("radarlib", "notebooks"):
         shutil.copytree(root / name, folder / name, ignore=skipped, dirs_exist_ok=True)
+    shutil.rmtree(folder / "own", ignore_errors=True)
+    functions = Experiments(**params["experiments"]).own.values()
+    for name in {"own", *(re.split("[.:]", function)[0] for function in functions)}:
+        if (root / name).is_dir():
+            shutil.copytree(root / name, folder / name, dirs_exist_ok=True)
+        elif (root / f"{name}.py").is_file():
+            shutil.copy(root / f"{name}.py", folder)
     for name in ("dvc.yaml", ".dvcignore"):
         shutil.copy(root / name, folder)
     (folder / ".dvc").mkdir(exist_ok=True)

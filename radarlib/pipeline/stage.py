@@ -14,7 +14,13 @@ from radarlib.pipeline.params import project_params, read_yaml, stage_params
 
 
 def tidy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """Drop timings, random ids and stderr, so that an unchanged rerun gives the same file."""
+    """Drop timings, random ids and stderr, so that an unchanged rerun gives the same file.
+
+    The injected parameters go too: they fill screens, and dvc.lock records them.
+    """
+    notebook.cells = [
+        c for c in notebook.cells if "injected-parameters" not in c.metadata.get("tags", [])
+    ]
     notebook.metadata.pop("papermill", None)
     notebook.metadata.language_info = {"name": "python"}
     for number, cell in enumerate(notebook.cells):
@@ -55,8 +61,10 @@ def main(stage: str) -> None:
             params = stage_params(stage)
             source = Path(read_yaml(Path("dvc.yaml"))["stages"][stage]["deps"][0])
         execute(source, source.parent / "executed" / source.name, {"params": params})
-    except (InputError, papermill.PapermillExecutionError) as error:
+    except InputError as error:
         sys.exit(str(error))
+    except papermill.PapermillExecutionError as error:
+        sys.exit(error.evalue if error.ename == InputError.__name__ else str(error))
 
 
 if __name__ == "__main__":

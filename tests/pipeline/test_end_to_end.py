@@ -29,7 +29,8 @@ def project(tmp_path_factory):
             options = {"--people": people, "--frames": 50 + 7 * index, "--seed": 10 * room + index}
             words = [str(word) for option in options.items() for word in option]
             main(["simulate", str(data / f"room {room}" / f"take {index}"), *words])
-    changes = merge(read_yaml(ROOT / "profiles/quick.yaml"), {"dataset": {"source": str(data)}})
+    own = {"dataset": {"source": str(data)}, "experiments": {"own": {"mine": "own.example:agent"}}}
+    changes = merge(read_yaml(ROOT / "profiles/quick.yaml"), own)
     prepare(ROOT, folder, changes)
     checked(folder, "repro", "summary")
     return folder, changes
@@ -40,9 +41,17 @@ def test_every_radar_stage_runs_on_own_recordings(project):
     assert sizes.recordings.to_dict() == {"train": 8, "test": 6, "validation": 4, "unseen": 6}
     assert sizes.frames["test"] == sum(50 + 7 * index for index in range(6))
     tracking = pd.read_csv(project[0] / "figures/tracking.csv")
-    assert set(tracking.tracker) == {"textbook", "tuned", "meta-rl", "maml", "reptile", "learned"}
+    papers = {"textbook", "tuned", "meta-rl", "maml", "reptile"}
+    assert set(tracking.tracker) == papers | {"learned", "mine"}
     assert tracking.reward.between(-3, 0).all()
     assert tracking.query("tracker == 'textbook'").reward.min() > -1
+
+
+def test_ones_own_agent_joins_the_tables_and_gets_no_claim(project):
+    figures = project[0] / "figures"
+    for name in ("radar_tracking", "unseen_rooms", "real_counting", "ceilings_reached"):
+        assert "mine" in set(pd.read_csv(figures / f"{name}.csv").tracker)
+    assert "mine" not in (figures / "claims.csv").read_text()
 
 
 def test_a_change_makes_stale_just_the_stages_that_depend_on_it(project):
@@ -51,7 +60,7 @@ def test_a_change_makes_stale_just_the_stages_that_depend_on_it(project):
     assert checked(folder, "status", "--json", "summary", "--with-deps").strip() == "{}"
     prepare(ROOT, folder, merge(changes, {"ood": {"paper_alpha": 0.5}}))
     stale = checked(folder, "status", "summary", "--with-deps")
-    assert [line for line in stale.splitlines() if not line.startswith("\t")] == ["ood:"]
+    assert {line for line in stale.splitlines() if line[0] != "\t"} == {"ood:", "real_counting:"}
     prepare(ROOT, folder, changes)
 
 

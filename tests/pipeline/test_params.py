@@ -29,6 +29,9 @@ def test_the_simulate_command_has_the_pipelines_simulator(params):
         ({"agnet": {}}, "agnet"),
         ({"agent": {"sac": {"discont": 0.5}}}, "agent.sac.discont"),
         ({"agent": {"sac": {"discount": 1.5}}}, "agent.sac.discount"),
+        ({"reward": "eq4"}, "reward: Input should be 'paper', 'count' or 'gospa'"),
+        ({"agent": {"schedule": {"environments": 7}}}, "must be even"),
+        ({"counting": {"agent": {"view": {"hold": 1}}}}, "view.hold"),
         ({"images": {"cfar": "go"}}, "images.cfar"),
         ({"dataset": {"frames": float("nan")}}, "dataset.frames"),
         ({"actions": {"gaet": [1, 2]}}, "gaet"),
@@ -55,8 +58,8 @@ def test_a_notebook_opened_in_its_folder_gets_just_its_stages_values(tmp_path, m
     given = stage_params("ood")
     assert Path.cwd() == tmp_path
     assert given["ood"] == params["ood"]
-    assert set(given) == {"ood", "experiments"}
-    assert set(given["experiments"]) == {"seeds", "in_distribution_people"}
+    assert set(given) == {"ood", "reward", "experiments"}
+    assert set(stage_params("baselines")["experiments"]) == {"seeds", "in_distribution_people"}
 
 
 def test_the_methods_get_the_same_data_and_tuning_effort(params):

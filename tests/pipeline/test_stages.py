@@ -33,6 +33,20 @@ def test_a_stage_depends_on_exactly_the_subpackages_that_it_imports(graph, stage
     assert not any(cell.outputs for cell in cells)
 
 
+def test_the_radar_summary_needs_neither_the_detector_nor_driving():
+    makers = {
+        out if isinstance(out, str) else next(iter(out)): name
+        for name, stage in STAGES.items()
+        for out in stage["outs"]
+    }
+
+    def needs(name):
+        return {name}.union(*(needs(makers[dep]) for dep in STAGES[name]["deps"] if dep in makers))
+
+    radar = {"dataset", "baselines", "agents", "comparison", "ood", "real_counting", "reasons"}
+    assert needs("radar_summary") == radar | {"radar_summary"}
+
+
 def test_shipping_replaces_a_marked_table_and_nothing_else(tmp_path):
     (tmp_path / "figures").mkdir()
     (tmp_path / "figures/a.md").write_text("| new \\1 |\n")
