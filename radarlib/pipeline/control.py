@@ -21,7 +21,7 @@ def control_recording(
     """
     time_s = PERIOD_S * np.arange(config.frames)[:, None, None]
     phase = rng.uniform(0.2, 0.45, (people, 2)) * time_s + rng.uniform(0, 2 * np.pi, (people, 2))
-    truth = [0, 3] + [2, 1.5] * np.sin(phase)
+    truth = np.array([0, 3]) + np.array([2, 1.5]) * np.sin(phase)
     clutter = np.tile(rng.uniform([-3, 1], [3, 5], (CLUTTER, 2)), (config.frames, 1, 1))
     x_m, y_m = np.moveaxis(rng.normal(np.hstack([truth, clutter]), POSITION_STD_M), 2, 0)
     side = np.r_[np.ones(people), -np.ones(CLUTTER)]
