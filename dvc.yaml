@@ -463,6 +463,41 @@ stages:
       - figures/points_recordings.png: {cache: false, persist: true}
       - notebooks/executed/14_points.ipynb: {cache: false, persist: true}
 
+  site:
+    cmd: python -m radarlib.pipeline.stage site
+    deps:
+      - notebooks/15_site.ipynb
+      - data/learned/learned.npz
+      - weights/points.npz
+      - radarlib/agents
+      - radarlib/base.py
+      - radarlib/core
+      - radarlib/detection
+      - radarlib/dsp
+      - radarlib/evaluation
+      - radarlib/files
+      - radarlib/live.py
+      - radarlib/model.py
+      - radarlib/nn
+      - radarlib/pipeline
+      - radarlib/simulate
+      - radarlib/site
+      - radarlib/sources
+      - radarlib/tracking
+      - radarlib/viz
+    params:
+      - sensor
+      - simulator
+      - site
+    outs:
+      - figures/site_targets.csv: {cache: false}
+      - figures/site_scores.csv: {cache: false}
+      - figures/site_doors.csv: {cache: false}
+      - figures/site_counting.csv: {cache: false, persist: true}
+      - figures/site_tracks.png: {cache: false}
+      - figures/site_report.png: {cache: false}
+      - notebooks/executed/15_site.ipynb: {cache: false}
+
   driving_world:
     cmd: python -m radarlib.pipeline.stage driving_world
     deps:

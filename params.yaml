@@ -408,6 +408,14 @@ points:  # the tracker for point clouds
       settled_s: [0.5, 8]  # of sightings, which earn the whole of those two
       refill_s: [0.01, 0.15]  # of sightings, which renew the hold
 
+site:  # several radars, hindsight, doors and calibration
+  first_room: 50000  # the rules were chosen on rooms below 10000
+  rooms: {walking: 36, seated: 16, doors: 16, calibration: 12, steady: 4}
+  seconds: 30  # of a walking or seated room
+  calibration_s: 60
+  steady_s: 600
+  real: true  # also score the real counting set; if it cannot be fetched, its table stays
+
 driving:
   seeds: [0, 1, 2, 3, 4]
   world:

@@ -20,6 +20,7 @@ JOBS = (
     "simulation",
     "sac",
     "commands",
+    "site",
     "live",
     "day",
 )
@@ -40,7 +41,7 @@ def main() -> None:
         if job == "commands":
             save(table, options.out / "speed_commands.csv")
             missed = table.seconds > table.target_s
-        elif job in ("live", "day"):
+        elif job in ("site", "live", "day"):
             save(table, options.out / f"speed_{job}.csv")
             missed = table.value > table.target
         else:

@@ -29,6 +29,12 @@ points:
   seconds: 15
   mixtures: 3
   fit: {search: {generations: 3, population: 6}}
+site:
+  rooms: {walking: 2, seated: 1, doors: 1, calibration: 1, steady: 1}
+  seconds: 8
+  calibration_s: 20
+  steady_s: 20
+  real: false
 driving:
   seeds: [0, 1]
   agent: {channels: [4, 4], hidden: 8, horizon: 5}

@@ -29,6 +29,7 @@ SECTIONS = {
     "search": "radarlib.pipeline.sections:Search",
     "learned": "radarlib.pipeline.learned:LearnedConfig",
     "points": "radarlib.pipeline.points:PointsConfig",
+    "site": "radarlib.pipeline.sites:SiteConfig",
     "driving": "radarlib.driving.config:DrivingConfig",
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from radarlib.base import Array, Config, InputError
 from radarlib.core.detections import offsets
@@ -33,13 +33,12 @@ CHEST_M, CORNER_M, CORNER_TILT_DEG = 1.3, 2.5, 30.0
 PAIR = ("front", "side")
 DOOR_M, DOOR_RANGE_M, DOOR_VIEW_DEG = 0.9, (2.0, 4.2), 50.0
 VISITS, VISIT_S = 3, 14.0  # of a room with a door
+Experiment = Literal["walking", "seated", "doors", "calibration", "steady"]
 
 
 class SiteConfig(Config):
     first_room: int = Field(ge=0)
-    rooms: dict[Literal["walking", "seated", "doors", "calibration", "steady"], int] = Field(
-        min_length=5
-    )
+    rooms: dict[Experiment, PositiveInt] = Field(min_length=5)
     seconds: float = Field(ge=5, le=600)
     calibration_s: float = Field(ge=5, le=600)
     steady_s: float = Field(ge=20, le=3600)
@@ -261,9 +260,9 @@ def steady(trial: Trial, tracker: Path) -> dict[str, Array]:
     return {"tracks": block.frames["count"], "occupancy": held}
 
 
-def counting(folder: Path, name: str, tracker: Path) -> dict[str, Array]:
-    """SCOREs for one recording of the real counting set."""
-    recording = read_counting(folder / name)[0]
+def counting(points: Path, labels: Path, tracker: Path) -> dict[str, Array]:
+    """SCOREs for one recording of the real counting set. Its `labels` lie beside its `points`."""
+    name, recording = points.stem, read_counting(points)[0]
     follower, recordings = SiteTracker({name: recording.sensor}, None, tracker), {name: recording}
     blocks = {
         "causal": list(follower.follow(recordings)),

@@ -7,7 +7,7 @@ CLEAR_M = 0.3  # a passage counts this far past the line, so hovering on it coun
 JAMB_M = 0.3  # a track may miss the opening by this much
 # A radar often first sees somebody once they are through, and loses them just before. So a track
 # that begins or ends with a walk of STRIDE_M within STRIDE_S is carried on, straight, by UNSEEN_M.
-STRIDE_M, STRIDE_S, UNSEEN_M = 0.5, 1.2, 1.1
+STRIDE_M, STRIDE_S, UNSEEN_M = 0.4, 1.2, 1.1
 
 
 class Passages:

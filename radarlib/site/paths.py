@@ -13,6 +13,7 @@ from radarlib.tracking.smoothing import SIGHTING, smoothed
 FAINT_DB = 0.6  # the neural detector's peaks count from here, as linking weighs each one
 BREAK_S = 0.3  # the tracks that are linked end after this long unseen
 SURE = 0.7  # a path begins and ends with a detection of this probability
+UNSURE = 10.0  # in smoothing, the variances of the others are this much larger
 # The share of time in which a path must be detected, by the key of the detector's description
 RENTS = {"detector": 0.25, "groups": 0.35, "images": 0.15}
 
@@ -69,6 +70,8 @@ def _reports(rows: Array, time_s: Array, extent_m: float) -> Array:
     """Each path, smoothed, in every frame from its first sure detection to its last."""
     rows = rows[np.lexsort((rows["time_s"], rows["path"]))]
     sure = rows[rows["sure"] > 0]
+    for name in "along_m2", "across_m2", "speed_m2ps2":
+        rows[name][rows["sure"] == 0] *= UNSURE
     paths, first, counts = np.unique(sure["path"], return_index=True, return_counts=True)
     starts = np.searchsorted(time_s, sure["time_s"][first])
     stops = np.searchsorted(time_s, sure["time_s"][first + counts - 1], "right")

@@ -27,7 +27,7 @@ class Patience(NamedTuple):
     first_s: float = 1.0  # until a track counts, in an empty room
     further_s: float = 2.0  # and beside other people, whose echoes make ghosts
     walker_s: float = 2.0  # for which a missing person is held
-    sitter_s: float = 10.0  # if they were at rest; but no longer than they had been
+    sitter_s: float = 20.0  # if they were at rest; but no longer than they had been
 
 
 class Event(NamedTuple):

@@ -157,7 +157,7 @@ def _from_zero(
     recording: Recording | CloudRecording, start_s: float
 ) -> Iterator[tuple[Any, Array]]:
     for frames, own_s in recording.blocks():
-        time_s = np.round(own_s + start_s, 6) if start_s else own_s
+        time_s = np.round(own_s + start_s, 6)
         if (early := int(np.searchsorted(time_s, 0))) < len(time_s):
             yield sliced(frames, early, len(time_s)), time_s[early:]
 

@@ -34,7 +34,8 @@ SILENT_S = 1.0  # a radar whose frame is this late has dropped out, and has no s
 
 # Trust is in seconds. A sure detection adds TRUST_GAIN for each second, and a miss takes up to 1.
 TRUST_GAIN, MOST_TRUST_S, LEAST_TRUST_S = 3.0, 5.0, -2.0
-DOUBT_S, FIRST_DOUBT_S = -1.0, -0.1  # a radar votes against a shown track, and one not yet shown
+DOUBT_S = -1.0  # below this, a radar votes against a track
+FIRST_DOUBT_S, YOUNG_S = -0.1, 1.0  # or below this, if the track is young or not shown
 FAINT = 0.25  # a miss where the view is worse than this restores lost trust
 HASTE = 2.0  # a miss in full view counts as this many more
 DOUBLE_M, DOUBLE_S = 0.5, 1.5  # see `_is_double`
@@ -155,7 +156,7 @@ def _miss(track: Any, k: int, view: float, dt_s: float, settings: Any) -> None:
 def _judge(track: Any, tally: Any, radars: Array, k: int, now_s: float) -> bool:
     """Confirm, show or hide a track by what all radars say. Returns whether it lives on."""
     overdue_s, track.missed_s, votes, doubted = NEVER_S, NEVER_S, 0, False
-    recall_s = 0.0
+    recall_s, doubt_s = 0.0, DOUBT_S if track.shown and track.age_s > YOUNG_S else FIRST_DOUBT_S
     for r in range(len(radars)):
         radar = radars[r]
         late_s = max(now_s - radar.latest_s - 2 * radar.period_s, 0.0)
@@ -166,7 +167,7 @@ def _judge(track: Any, tally: Any, radars: Array, k: int, now_s: float) -> bool:
         if (
             radar.working
             and late_s < SILENT_S
-            and track.trust_s[r] < (DOUBT_S if track.shown else FIRST_DOUBT_S)
+            and track.trust_s[r] < doubt_s
         ):
             votes, doubted = votes - 1, True
         elif unseen_s <= radar.settings.delete_s + ROUNDING_S:

@@ -16,7 +16,7 @@ from radarlib.site.tracker import SiteBlock, SiteTracker
 from radarlib.viz.plan import draw_plan, save_png, set_title, shortened
 
 COLUMNS = 700  # of the occupancy's curves. Each shows the mean over its time
-CELL_M = 0.15  # of the heat map
+CELL_M, MOST_CELLS = 0.15, 200  # of the heat map. A wider one has larger cells
 MOST_ZONES = 12  # the least used of any more are left out
 UNITS_S = {"h": 3600, "min": 60, "s": 1}
 
@@ -135,12 +135,14 @@ class Report:
         draw_plan(axes, self._site, CELL_M * (cells + 0.5))
         axes.set_title("Where people were", y=1)
         if self._heat_s.total() > 0:
+            merged = 1 + np.ptp(cells, axis=0).max() // MOST_CELLS
+            cells, cell_m = cells // merged, CELL_M * merged
             low, high = cells.min(axis=0), cells.max(axis=0) + 1
             heat_s = np.zeros(high - low)
-            heat_s[*(cells - low).T] = list(self._heat_s.values())
+            np.add.at(heat_s, tuple((cells - low).T), list(self._heat_s.values()))
             norm, extent = (
                 LogNorm(heat_s.max() / 300, heat_s.max()),
-                CELL_M * np.c_[low, high].ravel(),
+                cell_m * np.c_[low, high].ravel(),
             )
             image = axes.imshow(
                 heat_s.T,
@@ -152,5 +154,5 @@ class Report:
             )
             scale = figure.add_axes((0.91, 0.08, 0.012, 0.38))
             figure.colorbar(
-                image, scale, format="%g", label=f"seconds in {100 * CELL_M:.0f} cm square"
+                image, scale, format="%g", label=f"seconds in a {100 * cell_m:.0f} cm square"
             ).minorticks_off()
