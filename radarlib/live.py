@@ -140,7 +140,8 @@ def track_rows(reports: Array, frames: Array, mounting: Mounting, has_azimuth: b
 
 def as_result(tracks: Array, frame: np.void) -> Result:
     """From one frame's TRACK_ROWs and its FRAME_ROW."""
-    number, since_first_s, _, *extras, health = frame.item()
+    row: Any = frame.item()
+    number, since_first_s, _, *extras, health = row
     score, crowded, error_m = (None if math.isnan(value) else value for value in extras)
     flag = None if crowded is None else bool(crowded)
     rows = [Track(*row) for row in tracks.tolist()]

@@ -76,7 +76,7 @@ def _poses(source: Source, poses: dict[str, Pose], models: dict[str, Model]) -> 
         name: _tracks(source, name, poses[name].model_copy(update=at_origin), models[name])
         for name in waiting
     }
-    faults, lines, tried = {}, [], set()
+    faults, lines, tried = dict[str, InputError](), [], set()
     while pairs := [
         (name, by)
         for by in placed
@@ -91,13 +91,11 @@ def _poses(source: Source, poses: dict[str, Pose], models: dict[str, Model]) -> 
             faults.setdefault(name, error)
             continue
         poses[name] = pose = fit.pose
-        placed[name] = (
-            _tracks(source, name, pose, models[name]) if len(placed) < len(own) else own[name]
-        )
+        placed[name] = _tracks(source, name, pose, models[name])
         lines += [
             f"{name}: x {pose.x_m:.2f} m, y {pose.y_m:.2f} m, facing {pose.facing_deg:.1f}°"
             f"{', mirrored' * bool(pose.mirror)}; "
-            f"within {fit.error_m:.2f} m and {fit.error_deg:.1f}°",
+            f"within {fit.error_m:.2f} m and {fit.error_deg:.1f}°, if the phase offsets are right",
             f"  It agrees with {by} in {fit.agreement:.0%} of {fit.shared_s:.0f} s, "
             f"with an RMS residual of {fit.residual_m:.2f} m",
         ]

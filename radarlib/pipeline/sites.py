@@ -56,7 +56,7 @@ class Trial(Config):
     @property
     def site(self) -> Site:
         width_m, depth_m = self.rng(0).uniform([4, 3.8], [5.5, 5]).round(2).tolist()
-        corner = {"x_m": 0.15, "y_m": 0.15, "facing_deg": 45}
+        corner: dict[str, Any] = {"x_m": 0.15, "y_m": 0.15, "facing_deg": 45}
         radars = {
             "front": Pose(x_m=width_m / 2, height_m=CHEST_M),
             "side": Pose(y_m=depth_m / 2, height_m=CHEST_M, facing_deg=90),
@@ -245,7 +245,9 @@ def steady_scene(trial: Trial) -> list[Route]:
         way.append(Waypoint(now_s, *here_m))
         now_s += float(np.linalg.norm(there_m - here_m)) / 0.9 + 0.1
         rest_s = rng.uniform(60, 180)
-        way += [Waypoint(now_s + t, *there_m, 0 < t <= rest_s) for t in (0, 0.5, rest_s)]
+        way += [
+            Waypoint(now_s + t, there_m[0], there_m[1], 0 < t <= rest_s) for t in (0, 0.5, rest_s)
+        ]
         now_s += rest_s + 0.5
     return trial.scripted([way])
 

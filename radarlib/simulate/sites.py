@@ -87,13 +87,13 @@ def seen_from(
     turn[:2, :2] = pose.mounting.matrix.T @ first.mounting.matrix
 
     def turned(wall: Wall) -> Wall:
-        (nx, ny, _), (centre_m, *pane) = wall.normal, wall.pane
+        (nx, ny, _), (centre_m, width_m, glass) = wall.normal, wall.pane
         centre_m = (centre_m - (nx * origin_m[1] - ny * origin_m[0])) * np.linalg.det(turn)
         return Wall(
             normal=tuple(turn @ wall.normal),
             distance_m=max(wall.distance_m - origin_m @ wall.normal, OWN_WALL_M),
             reflection=wall.reflection,
-            pane=(centre_m, *pane),
+            pane=(centre_m, width_m, glass),
         )
 
     # The wall on which a radar hangs flat is `Room.rebound`.

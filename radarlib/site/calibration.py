@@ -53,7 +53,7 @@ def _simultaneous(known: Array, own: Array) -> tuple[Array, Array]:
         return known[:0], own[:0]
     reach_s = np.median(np.diff(time_s)) + 1e-3
     latest_s = time_s[np.maximum(np.searchsorted(time_s, known["time_s"] + 1e-3) - 1, 0)]
-    low, high = (np.searchsorted(own["time_s"], latest_s, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    low, high = (np.searchsorted(own["time_s"], latest_s, side) for side in ("left", "right"))
     high = np.where(abs(known["time_s"] - latest_s) < reach_s, high, low)
     known = np.repeat(known, high - low)
     own = own[np.concatenate([np.arange(0), *map(np.arange, low, high)])]
@@ -154,9 +154,7 @@ def fit_phase(track: Callable[[float], Array], sensor: Sensor) -> PhaseFit:
         tracks = track(offset_deg)
         tracks = tracks[np.hypot(tracks["vx_mps"], tracks["vy_mps"]) > WALK_MPS]
         ids, counts = np.unique(tracks["track_id"], return_counts=True)
-        return tracks[
-            np.isin(tracks["track_id"], ids[counts.argmax(keepdims=True)] if len(ids) else [])
-        ]
+        return tracks[tracks["track_id"] == ids[counts.argmax()]] if len(ids) else tracks
 
     # A large offset wraps the walk round to the other side, so one of three starts is near enough.
     walks = {offset_deg: walked(offset_deg) for offset_deg in (0.0, 120.0, -120.0)}

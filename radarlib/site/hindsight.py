@@ -32,6 +32,7 @@ def hindsight(
 ) -> Iterator[SiteBlock]:
     """Like `tracker.follow`, with later frames too. The tracker starts afresh."""
     tracker.reset()
+    recordings = {name: recordings[name] for name in tracker.names}
     floor, presence = tracker.floor, Presence(tracker.site, Patience(0, 0, 0, 0))
     areas, identities = floor.new_areas(), _Identities()
     for window, start_s, end_s in _windows(floor, recordings, watch):
@@ -154,7 +155,7 @@ class _Identities:
 
     def continued(self, steps: Steps, start_s: float, end_s: float) -> Steps:
         """The frames from `start_s` to `end_s`. The one before them ended the previous call."""
-        time_s, reports, ids = steps.frames["time_s"], steps.reports, {}
+        time_s, reports, ids = steps.frames["time_s"], steps.reports, dict[int, int]()
         before = reports[reports["frame"] == np.searchsorted(time_s, start_s) - 1]
         apart_m = np.linalg.norm(
             level_places_m(before)[:, None] - level_places_m(self._latest), axis=2

@@ -156,7 +156,7 @@ class SiteTracker:
 
     def follow(self, recordings: Recordings, watch: Watcher | None = None) -> Iterator[SiteBlock]:
         """`process` whole recordings. `watch` is shown the frames as they are read."""
-        for blocks in in_step(recordings):
+        for blocks in in_step({name: recordings[name] for name in self.names}):
             if watch:
                 watch(blocks)
             yield self.process(blocks)

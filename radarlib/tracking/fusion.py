@@ -164,11 +164,7 @@ def _judge(track: Any, tally: Any, radars: Array, k: int, now_s: float) -> bool:
         if unseen_s - radar.settings.delete_s < overdue_s:
             overdue_s, recall_s = unseen_s - radar.settings.delete_s, radar.settings.recall_s
         track.missed_s = min(track.missed_s, unseen_s)
-        if (
-            radar.working
-            and late_s < SILENT_S
-            and track.trust_s[r] < doubt_s
-        ):
+        if radar.working and late_s < SILENT_S and track.trust_s[r] < doubt_s:
             votes, doubted = votes - 1, True
         elif unseen_s <= radar.settings.delete_s + ROUNDING_S:
             votes += 1

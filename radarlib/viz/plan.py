@@ -64,7 +64,7 @@ def draw_plan(axes: Axes, site: Site | None, places_m: Array, reach_m: float = 4
             shape = shapely.Polygon(corners) if len(corners) > 2 else shapely.LineString(corners)
             at = shape.representative_point() if len(corners) > 2 else shape.centroid
             box = {"color": "w", "alpha": 0.7, "pad": 1}
-            text = {"ha": "center", "va": "center", "size": 8, "bbox": box, "parse_math": False}
-            axes.text(at.x, at.y, shortened(name), **text)
+            label = axes.text(at.x, at.y, shortened(name), ha="center", va="center", size=8)
+            label.set(bbox=box, parse_math=False)
     low_m, high_m = np.vstack(shown).min(axis=0) - BORDER_M, np.vstack(shown).max(axis=0) + BORDER_M
     axes.set(xlim=(low_m[0], high_m[0]), ylim=(low_m[1], high_m[1]))

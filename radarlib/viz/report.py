@@ -21,6 +21,10 @@ MOST_ZONES = 12  # the least used of any more are left out
 UNITS_S = {"h": 3600, "min": 60, "s": 1}
 
 
+def _unit(time_s: float) -> str:
+    return next((name for name, size_s in UNITS_S.items() if time_s > 3 * size_s), "s")
+
+
 class Report:
     """Sums up a tracker's blocks. It keeps the changes of occupancy, and nothing for each frame."""
 
@@ -68,11 +72,9 @@ class Report:
         figure, times = Figure(figsize=(11, 6.6), dpi=90), self.zone_times()
         set_title(figure, title)
         zones = sorted(times, key=lambda zone: (zone != ALL, -times[zone]["person_s"]))[:MOST_ZONES]
-        unit = next(
-            name for name, size_s in UNITS_S.items() if self._until_s > 3 * size_s or size_s == 1
-        )
+        unit = _unit(times[ALL]["person_s"])
         left, width = 0.14, 0.82 - 0.43 * self._has_places
-        self._draw_occupancy(figure.add_axes((left, 0.6, 0.82, 0.31)), zones, unit)
+        self._draw_occupancy(figure.add_axes((left, 0.6, 0.82, 0.31)), zones)
         bars = figure.add_axes((left, 0.08, width - 0.04, 0.38))
         rows = np.arange(len(zones))
         for key, label, shift, colour in (
@@ -95,10 +97,10 @@ class Report:
     def save(self, title: str, path: Path) -> None:
         save_png(self.figure(title), path)
 
-    def _draw_occupancy(self, axes: Axes, zones: list[str], unit: str) -> None:
+    def _draw_occupancy(self, axes: Axes, zones: list[str]) -> None:
         """The whole site as a curve, and below it a strip for each zone."""
         even_s = np.linspace(0, max(self._until_s, 1e-3), COLUMNS + 1)
-        means = []
+        means, unit = [], _unit(self._until_s)
         for edges_s, counts in map(self._steps, zones):
             person_s = np.interp(even_s, edges_s, np.r_[0, np.cumsum(np.diff(edges_s) * counts)])
             means.append(np.diff(person_s) / np.diff(even_s))
@@ -118,11 +120,11 @@ class Report:
                 aspect="auto",
                 interpolation="nearest",
             )
-        counts = [
+        levels = [
             count for count in MaxNLocator(4, integer=True).tick_values(0, top) if 0 <= count <= top
         ]
-        ticks = [*counts, *(-gap - strip * (np.arange(len(zones) - 1) + 0.5))]
-        labels = [*(f"{count:.0f}" for count in counts), *map(shortened, zones[1:])]
+        ticks = [*levels, *(-gap - strip * (np.arange(len(zones) - 1) + 0.5))]
+        labels = [*(f"{count:.0f}" for count in levels), *map(shortened, zones[1:])]
         axes.set_yticks(ticks, labels, parse_math=False, size=8)
         axes.set(xlim=(0, time[-1]), ylim=(bottom - gap, 1.08 * top), xlabel=f"time ({unit})")
         axes.set_title(
