@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +30,6 @@ from radarlib.site.plan import Site
 NOT_POINTS = (".cfg", ".yaml", ".yml", ".png", ".jpg", ".mp4")  # of files named after a radar
 Recordings = Mapping[str, Recording | CloudRecording]
 Blocks = dict[str, tuple[Any, Array]]  # some radars' next frames, with their times on one clock
-F = TypeVar("F", Array, Clouds)
 Watcher = Callable[[Blocks], None]
 
 
@@ -147,7 +146,7 @@ def starts_s(recordings: Recordings) -> Iterator[float]:
         )
 
 
-def sliced(frames: F, start: int, stop: int) -> F:
+def sliced(frames: Array | Clouds, start: int, stop: int) -> Any:
     if not isinstance(frames, Clouds):
         return frames[start:stop]
     first = frames.first[start : stop + 1]
