@@ -534,12 +534,15 @@ stages:
       - driving.unseen
       - driving.agent
       - driving.training
+      - driving.shared_training
+      - driving.ablation_steps
       - driving.evaluation
     outs:
       - data/driving_starts.npz
       - figures/routes.csv: {cache: false}
       - figures/driving_routes.csv: {cache: false}
       - figures/driving_routes.png: {cache: false}
+      - figures/driving_routes_sampled.csv: {cache: false}
       - figures/driving_training.png: {cache: false}
       - figures/driving.gif: {cache: false}
       - notebooks/executed/21_driving_training.ipynb: {cache: false}
@@ -563,11 +566,15 @@ stages:
       - driving.validation
       - driving.unseen
       - driving.agent
+      - driving.training
       - driving.adaptation
+      - driving.control
     outs:
       - figures/driving.csv: {cache: false}
       - figures/driving_rates.csv: {cache: false}
       - figures/driving_claims.csv: {cache: false}
+      - figures/driving_control.csv: {cache: false}
+      - figures/driving_control.png: {cache: false}
       - figures/driving_adaptation.csv: {cache: false}
       - figures/driving_adaptation.png: {cache: false}
       - figures/driving_generalisation.png: {cache: false}

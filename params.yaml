@@ -430,9 +430,9 @@ driving:
     reward:
       per_metre: 1.0 # along the route
       per_kmh_gained: 0.05
-      collision: 20.0
-      sidewalk_per_s: 2.0 # at full overlap
-      opposite_lane_per_s: 2.0 # at full overlap
+      per_kmh_of_impact: 4.5 # for colliding, or leaving the route, at this speed
+      sidewalk: 2.0 # for moving fully onto it, and paid back on leaving it
+      opposite_lane: 2.0 # likewise
     tick_s: 0.1
     ticks_per_step: 3 # an action is held this long
     leg_m: [25, 45] # a route starts and ends this far from its junction
@@ -459,23 +459,34 @@ driving:
     hidden: 64 # units after them
     horizon: 20 # H: steps in a rollout
     discount: 0.9 # a step
-    reward_scale: 0.1 # applied for learning only
-    entropy_weight: 0.05 # of the bonus for exploring
+    reward_scale: 0.05 # applied for learning only
+    entropy_weight: 0.005 # of the bonus for exploring
     controller: true # false: plain returns
     controller_weight: 0.5 # of its squared error in the loss
     max_gradient_norm: 1.0 # in both loops
   training:
-    steps: 540000 # the same for meta-training and pre-training
-    tasks: 12 # driven at once; an update takes one rollout of each
-    updates_per_draw: 16 # then new tasks are drawn
-    outer_rate: 4.0e-3 # Adam, falling linearly to zero
-    inner_rate: 0.002 # SGD, in meta-training
-    first_order: false # true drops the curvature of the inner step
+    steps: 1100000 # the same for meta-training and pre-training
+    tasks: 24 # driven at once; an update takes one rollout of each
+    traffic: [{cars: 4, pedestrians: 6}, {cars: 8, pedestrians: 12}, {cars: 12, pedestrians: 18}] # in place of seen's
+    updates_per_draw: 16 # then new tasks are drawn, and adapt afresh
+    outer_rate: 6.0e-3 # Muon and Adam, falling linearly to zero
+    exploration: 0.04 # more entropy weight, falling likewise
+    warm_up: 0.6 # over this share of the steps, the cost of an impact rises from zero
+    inner_rate: 0.01 # SGD, in meta-training
+    first_order: true # false adds the curvature of the latest inner step
+  shared_training: 0.7 # both trained starts are pre-trained for this share of the steps; 0 meta-trains from scratch
+  ablation_steps: 150000 # of the short pre-trainings with and without the controller
   adaptation:
     updates: 500 # of one rollout each
     tasks: 6 # for each seed and split
-    rates: [0.003, 0.01, 0.03, 0.1, 0.3] # each start takes the best on the validation town
-    tuning_seeds: 2 # the first so many seeds take part in that choice
+    rates: [0.003, 0.03, 0.1, 0.3] # each start takes the best on the validation town
+    tuning_seeds: 1 # the first so many seeds take part in that choice
   evaluation: # of routes, before any adaptation
     tasks: 48
     routes_per_task: 5
+    sampled: false # true samples actions as in training, instead of taking the most likely
+  control: # the positive control: empty roads, and tasks that differ in what no picture shows
+    crossed: [nothing, pedals] # or steering: what works the wrong way round, in equal shares of the tasks
+    steps: 60000 # of training, after the shared pre-training
+    inner_rate: 0.1
+    adaptation: {updates: 16, tasks: 24, rates: [0.03, 0.1, 0.3], tuning_seeds: 2}

@@ -38,6 +38,8 @@ site:
 driving:
   seeds: [0, 1]
   agent: {channels: [4, 4], hidden: 8, horizon: 5}
-  training: {steps: 300, tasks: 2, first_order: true}
+  training: {steps: 300, tasks: 2}
+  ablation_steps: 100
   adaptation: {updates: 10, tasks: 2, rates: [0.01, 0.1], tuning_seeds: 1}
   evaluation: {tasks: 6, routes_per_task: 1}
+  control: {steps: 100, adaptation: {updates: 5, tasks: 2, rates: [0.1], tuning_seeds: 1}}

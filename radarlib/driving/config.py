@@ -17,6 +17,7 @@ Weather = Literal[
     "WetSunset",
     "SoftRainSunset",
 ]
+Crossed = Literal["nothing", "steering", "pedals"]  # what works the wrong way round in a car
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Rate = Annotated[float, Field(ge=0, le=10)]
 Port = Annotated[int, Field(ge=1, le=65535)]
@@ -41,13 +42,13 @@ class Camera(Config):
 
 
 class Reward(Config):
-    """Weights of the poster's five terms. The last three are subtracted."""
+    """Weights of the poster's five terms, each a change over a step. The last three are costs."""
 
     per_metre: float = Field(ge=0)
     per_kmh_gained: float = Field(ge=0)
-    collision: float = Field(ge=0)
-    sidewalk_per_s: float = Field(ge=0)
-    opposite_lane_per_s: float = Field(ge=0)
+    per_kmh_of_impact: float = Field(ge=0)
+    sidewalk: float = Field(ge=0)
+    opposite_lane: float = Field(ge=0)
 
 
 class Carla(Config):
@@ -88,6 +89,7 @@ class Split(Config):
     carla_towns: list[str] = Field(min_length=1)
     weathers: list[Weather] = Field(min_length=1)
     traffic: list[Traffic] = Field(min_length=1)
+    crossed: list[Crossed] = Field(default=["nothing"], min_length=1)
 
 
 class Agent(Config):
@@ -109,6 +111,9 @@ class Training(Config):
     outer_rate: Rate
     inner_rate: Rate
     first_order: bool
+    exploration: float = Field(ge=0)
+    warm_up: float = Field(ge=0, le=1)
+    traffic: list[Traffic] = Field(min_length=1)
 
 
 class Adaptation(Config):
@@ -121,6 +126,16 @@ class Adaptation(Config):
 class Evaluation(Config):
     tasks: int = Field(ge=1, le=1024)
     routes_per_task: int = Field(ge=1, le=1000)
+    sampled: bool
+
+
+class Control(Config):
+    """What the positive control changes. Its roads are empty."""
+
+    crossed: list[Crossed] = Field(min_length=1)
+    steps: int = Field(ge=1, le=10**9)
+    inner_rate: Rate
+    adaptation: Adaptation
 
 
 class DrivingConfig(Config):
@@ -132,14 +147,18 @@ class DrivingConfig(Config):
     agent: Agent
     training: Training
     adaptation: Adaptation
+    shared_training: float = Field(ge=0, le=1)
+    ablation_steps: int = Field(ge=1, le=10**9)
     evaluation: Evaluation
+    control: Control
 
     @model_validator(mode="after")
     def _nothing_counts_twice(self) -> Self:
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError("seeds lists a seed twice")
-        if self.adaptation.tuning_seeds > len(self.seeds):
-            raise ValueError("adaptation.tuning_seeds exceeds the number of seeds")
+        for prefix, adaptation in (("", self.adaptation), ("control.", self.control.adaptation)):
+            if adaptation.tuning_seeds > len(self.seeds):
+                raise ValueError(f"{prefix}adaptation.tuning_seeds exceeds the number of seeds")
         splits = (self.seen, self.validation, self.unseen)
         towns = [town for split in splits for town in {*split.towns, *split.carla_towns}]
         for town in towns:

@@ -14,6 +14,7 @@ from radarlib.driving.tasks import (
     ACTIONS,
     COLLIDED,
     COMMANDS,
+    CROSSED,
     FOLLOW,
     OPPOSITE_LANE,
     SIDEWALK,
@@ -49,8 +50,9 @@ class Simulator(Protocol):
 class DrivingEnv(VectorEnv):
     """One car for each task. A car whose episode has ended starts a new route on its next step.
 
-    A collision or leaving the route terminates an episode. Arriving or running out of time only
-    truncates it: the car cannot see either coming, and the road goes on.
+    A collision or leaving the route terminates an episode, and costs an impact at the car's speed.
+    Arriving or running out of time only truncates it: the car cannot see either coming, and the
+    road goes on.
     """
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": ["rgb_array"]}  # noqa: RUF012
@@ -71,8 +73,9 @@ class DrivingEnv(VectorEnv):
         self.route_m = np.zeros((cars, ROUTE_POINTS), complex)  # evenly spaced
         self.length_m, self.progress_m = np.zeros(cars), np.zeros(cars)
         self.ended = np.zeros(cars, bool)
+        self.impact_share = 1.0  # of an impact's cost is charged; training starts with less
         self._turn, self._junction_m = np.zeros(cars, int), np.zeros((cars, 2))
-        self._time_left_s = np.zeros(cars)
+        self._time_left_s, self._effects = np.zeros(cars), np.zeros((cars, ACTIONS), np.int64)
         self._rngs: list[np.random.Generator] = []
 
     def reset(
@@ -96,20 +99,22 @@ class DrivingEnv(VectorEnv):
         actions = self._checked(actions)
         moving = ~self.ended
         now, weights = self.simulator.measurements, self.world.reward
-        speed_before_mps = now[:, SPEED_MPS].copy()
-        self.simulator.drive(actions, moving)
+        before = now.copy()
+        self.simulator.drive(self._effects[np.arange(self.num_envs), actions], moving)
         progress_m, offset_m = self._locate()
+        collided = moving & (now[:, COLLIDED] > 0)
+        terminated = collided | moving & (offset_m > self.world.off_route_m)
+        change = now - before
+        impact_mps = terminated * np.maximum(before[:, SPEED_MPS], now[:, SPEED_MPS])
         reward = moving * (
             weights.per_metre * (progress_m - self.progress_m)
-            + weights.per_kmh_gained * KMH_PER_MPS * (now[:, SPEED_MPS] - speed_before_mps)
-            - weights.collision * now[:, COLLIDED]
-            - weights.sidewalk_per_s * self.world.step_s * now[:, SIDEWALK]
-            - weights.opposite_lane_per_s * self.world.step_s * now[:, OPPOSITE_LANE]
+            + weights.per_kmh_gained * KMH_PER_MPS * change[:, SPEED_MPS]
+            - weights.per_kmh_of_impact * KMH_PER_MPS * impact_mps * self.impact_share
+            - weights.sidewalk * change[:, SIDEWALK]
+            - weights.opposite_lane * change[:, OPPOSITE_LANE]
         )
         self.progress_m = progress_m
         self._time_left_s -= self.world.step_s
-        collided = moving & (now[:, COLLIDED] > 0)
-        terminated = collided | moving & (offset_m > self.world.off_route_m)
         going = moving & ~terminated
         completed = going & (progress_m >= self.length_m)
         truncated = completed | going & (self._time_left_s <= 0)
@@ -149,6 +154,7 @@ class DrivingEnv(VectorEnv):
         even_m = np.linspace(0, along_m[-1], ROUTE_POINTS)
         self.route_m[car] = np.interp(even_m, along_m, route.points_m)
         self.length_m[car], self.progress_m[car] = along_m[-1], 0
+        self._effects[car] = CROSSED[self.tasks[car].crossed].ravel()
         self._turn[car], self._junction_m[car] = route.turn, route.junction_m
         self._time_left_s[car] = along_m[-1] * KMH_PER_MPS / self.world.slowest_kmh
 

@@ -1,6 +1,6 @@
-"""The two convolutional networks, the policy and the controller, in one flat vector of weights.
+"""The policy and the controller: two heads of one convolutional network, in a flat weight vector.
 
-Each has a 4 x 4 convolution of stride 4, a 2 x 2 one of stride 2, a hidden layer that also gets the
+It has a 4 x 4 convolution of stride 4, a 2 x 2 one of stride 2, a hidden layer that also gets the
 speed and the route command, and a linear output. A convolution whose stride is its size is a matrix
 product on patches. Written so, every task in a batch can have weights of its own, and the same
 code runs in TensorFlow for learning and in NumPy for the many small calls of driving.
@@ -14,12 +14,13 @@ from radarlib.base import Array
 from radarlib.core.compiled import jit_fast
 from radarlib.driving.config import Agent, Camera
 from radarlib.driving.tasks import COMMANDS
-from radarlib.nn.ops import Ops, unflatten
+from radarlib.nn.ops import Ops
 
 Shapes = list[tuple[int, int]]
 STATE = 1 + COMMANDS
 STATE_GAIN = 4.0  # lets these few inputs count beside hundreds of image features
 TYPICAL_SPEED_MPS = 4.0
+VALUE = 6  # the controller's output, after three scores for steering and three for the pedal
 
 
 @jit_fast
@@ -52,23 +53,18 @@ def encode(observation: dict[str, Array]) -> tuple[Array, Array]:
     return _standardise(pixels), state
 
 
-def _shapes(agent: Agent, camera: Camera, outputs: int) -> Shapes:
+def layout(agent: Agent, camera: Camera) -> Shapes:
     """(inputs, outputs) of each kernel, followed by (1, outputs) for its bias."""
     first, second = agent.channels
     features = second * (camera.height_px // 8) * (camera.width_px // 8)
     kernels = [(48, first), (4 * first, second), (features + STATE, agent.hidden)]
-    kernels.append((agent.hidden, outputs))
+    kernels.append((agent.hidden, VALUE + agent.controller))
     return [shape for kernel in kernels for shape in (kernel, (1, kernel[1]))]
 
 
-def layout(agent: Agent, camera: Camera) -> Shapes:
-    """The arrays in a vector of weights: the policy's, then the controller's if there is one."""
-    return _shapes(agent, camera, 6) + (_shapes(agent, camera, 1) if agent.controller else [])
-
-
 def initial_weights(shapes: Shapes, rng: np.random.Generator) -> Array:
-    """He's initialisation, with small output layers so that the policy starts near uniform."""
-    gains = np.resize([2**0.5, 0, 2**0.5, 0, 2**0.5, 0, 0.01, 0], len(shapes))
+    """He's initialisation, with a small output layer so that the policy starts near uniform."""
+    gains = 2**0.5, 0, 2**0.5, 0, 2**0.5, 0, 0.01, 0
     arrays = [
         rng.normal(0, gain / shape[0] ** 0.5, shape).ravel()
         for gain, shape in zip(gains, shapes, strict=True)
@@ -76,16 +72,10 @@ def initial_weights(shapes: Shapes, rng: np.random.Generator) -> Array:
     return np.concatenate(arrays).astype(np.float32)
 
 
-def unpack(ops: Ops, weights: Any, shapes: Shapes) -> tuple[list[Any], list[Any]]:
-    """The policy's and the controller's arrays (sets, inputs, outputs) in `weights` (sets, n)."""
-    arrays = unflatten(ops, weights, shapes)
-    return arrays[:8], arrays[8:]
-
-
 def forward(ops: Ops, arrays: list[Any], pixels: Any, state: Any) -> Any:
     """Outputs (..., outputs) for float `pixels` (..., values) and `state` (..., STATE).
 
-    The inputs are shared evenly, in order, among the sets of weights.
+    `arrays` are (sets, inputs, outputs). The inputs are shared evenly, in order, among the sets.
     """
     kernels, biases = arrays[::2], arrays[1::2]
     sets = kernels[0].shape[0]
@@ -100,7 +90,7 @@ def forward(ops: Ops, arrays: list[Any], pixels: Any, state: Any) -> Any:
     return ops.reshape(outputs, (*state.shape[:-1], -1))
 
 
-def logits(ops: Ops, policy: list[Any], pixels: Any, state: Any) -> Any:
+def logits(ops: Ops, outputs: Any) -> Any:
     """(..., ACTIONS): each action's is the sum of one for its steering and one for its pedal."""
-    scores = forward(ops, policy, pixels, state)
-    return ops.reshape(scores[..., :3, None] + scores[..., None, 3:], (*state.shape[:-1], -1))
+    sums = outputs[..., :3, None] + outputs[..., None, 3:VALUE]
+    return ops.reshape(sums, (*outputs.shape[:-1], -1))

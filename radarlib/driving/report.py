@@ -13,7 +13,8 @@ COLOURS = {
     "meta": "C0",
     "pretrained": "C1",
     "random": "C7",
-    "no controller": "C4",
+    "short": "C9",
+    "short, no controller": "C4",
     "seen": "C2",
     "unseen": "C3",
 }
@@ -31,6 +32,8 @@ def plot_curves(axis: Axes, curves: pd.DataFrame, by: str) -> None:
     table = curves.reset_index(drop=True)
     sns.lineplot(table, x="step", y="reward", hue=by, palette=COLOURS, seed=0, ax=axis)
     axis.set(ylabel="reward a step")
+    below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.18), "ncols": 3}
+    sns.move_legend(axis, **below, title=None, frameon=False)
 
 
 def route_scores(routes: dict[str, Array], without_traffic: Array) -> dict[str, float]:
@@ -41,6 +44,8 @@ def route_scores(routes: dict[str, Array], without_traffic: Array) -> dict[str, 
         "collided": routes["collided"].mean(),
         "completed_without_traffic": empty.mean() if empty.size else np.nan,
         "discounted_reward": routes["discounted"].mean(),
+        "braking": routes["braking"].sum() / routes["steps"].sum(),
+        "off_lane": routes["off_lane"].sum() / routes["steps"].sum(),
     }
 
 

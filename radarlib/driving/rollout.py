@@ -7,11 +7,12 @@ import numpy as np
 
 from radarlib.base import Array
 from radarlib.driving.env import DrivingEnv, Observation
-from radarlib.driving.network import Shapes, encode, logits, unpack
-from radarlib.driving.tasks import Task
-from radarlib.nn.ops import NUMPY
+from radarlib.driving.network import Shapes, encode, forward, logits
+from radarlib.driving.tasks import BRAKE, OPPOSITE_LANE, SIDEWALK, Task
+from radarlib.nn.ops import NUMPY, unflatten
 
 Driver = Callable[[Observation], Array]
+TOTALS = "completed", "collided", "discounted", "steps", "braking", "off_lane"
 
 
 class Rollout(NamedTuple):
@@ -25,18 +26,21 @@ class Rollout(NamedTuple):
     restarted: Any  # (cars, H): the step only moved the car to a new route
 
 
-def policy(weights: Array, shapes: Shapes, rng: np.random.Generator) -> Callable[..., Array]:
-    """Samples actions for what `encode` returns. `weights` is (1, n) or (cars, n)."""
-    arrays, _ = unpack(NUMPY, weights, shapes)
+def policy(weights: Array, shapes: Shapes, rng: np.random.Generator | None) -> Callable[..., Array]:
+    """Actions for what `encode` returns: sampled, or without `rng` the most likely ones.
+
+    `weights` is (1, n) or (cars, n).
+    """
+    arrays = unflatten(NUMPY, weights, shapes)
 
     def act(pixels: Array, state: Array) -> Array:
-        scores = logits(NUMPY, arrays, pixels, state)
-        return (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
+        scores = logits(NUMPY, forward(NUMPY, arrays, pixels, state))
+        return (scores if rng is None else scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
 
     return act
 
 
-def policy_driver(weights: Array, shapes: Shapes, rng: np.random.Generator) -> Driver:
+def policy_driver(weights: Array, shapes: Shapes, rng: np.random.Generator | None = None) -> Driver:
     """A driver that follows `weights` (n,)."""
     act = policy(weights[None], shapes, rng)
     return lambda observation: act(*encode(observation))
@@ -75,6 +79,8 @@ class Fleet:
             self._latest[number] = observation
             rows = (*zip(*seen, strict=True), *zip(*steps, strict=True))
             parts.append([np.stack(row, axis=1) for row in rows])
+        if len(parts) == 1:  # saves a copy of the pictures
+            return Rollout(*parts[0])
         return Rollout(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -83,16 +89,18 @@ def drive_routes(
 ) -> dict[str, Array]:
     """Each car's first `routes` routes: arrays (cars, routes).
 
-    They say whether it `completed` the route or `collided`, and give the `discounted` reward.
+    They say whether it `completed` the route or `collided`, and give the `discounted` reward, its
+    `steps`, and how many of those it spent `braking` and, by share of the car, `off_lane`.
     """
     observation, _ = env.reset(seed=seed)
-    cars = np.arange(env.num_envs)
-    totals = np.zeros((3, env.num_envs, routes + 1))  # the last column takes any further routes
+    cars, now = np.arange(env.num_envs), env.simulator.measurements
+    totals = np.zeros((len(TOTALS), env.num_envs, routes + 1))  # the last column takes the rest
     route, weight = np.zeros(env.num_envs, int), np.ones(env.num_envs)
     while route.min() < routes:
-        restarting = env.ended
-        observation, reward, _, _, info = env.step(driver(observation))
-        totals[:, cars, route] += info["completed"], info["collided"], weight * reward
-        weight = np.where(restarting, 1, weight * discount)
+        moving, action = ~env.ended, driver(observation)
+        observation, reward, _, _, info = env.step(action)
+        habits = moving, moving & (action % 3 == BRAKE), now[:, SIDEWALK] + now[:, OPPOSITE_LANE]
+        totals[:, cars, route] += info["completed"], info["collided"], weight * reward, *habits
+        weight = np.where(moving, weight * discount, 1)
         route = np.minimum(route + env.ended, routes)
-    return dict(zip(("completed", "collided", "discounted"), totals[..., :routes], strict=True))
+    return dict(zip(TOTALS, totals[..., :routes], strict=True))

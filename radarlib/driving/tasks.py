@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from radarlib.base import Array
-from radarlib.driving.config import Split, Traffic, Weather, World
+from radarlib.driving.config import Crossed, Split, Traffic, Weather, World
 
 # An action is 3 * steering + pedal.
 LEFT, STRAIGHT, RIGHT = range(3)
 THROTTLE, COAST, BRAKE = range(3)
 ACTIONS = 9
+# What each action does in a car with left and right swapped, or throttle and brake.
+_GRID = np.arange(ACTIONS).reshape(3, 3)
+CROSSED = {"nothing": _GRID, "steering": _GRID[::-1], "pedals": _GRID[:, ::-1]}
 # A route command is LEFT, STRAIGHT or RIGHT at the junction, and FOLLOW elsewhere.
 FOLLOW = 3
 COMMANDS = 4
@@ -31,6 +34,7 @@ class Task(NamedTuple):
     weather: Weather
     traffic: Traffic
     turning: bool
+    crossed: Crossed = "nothing"  # no picture shows this
 
 
 class Route(NamedTuple):
@@ -44,7 +48,7 @@ class Route(NamedTuple):
 def draw_tasks(split: Split, world: World, count: int, rng: np.random.Generator) -> list[Task]:
     """`count` tasks, grouped by town, spread as evenly as possible over the split's lists."""
     towns: list[int | str] = [*(split.towns if world.simulator == "builtin" else split.carla_towns)]
-    kinds = list(product(split.traffic, (False, True)))
+    kinds = list(product(split.traffic, (False, True), split.crossed))
     picks = [
         rng.permutation(np.resize(rng.permutation(len(options)), count))
         for options in (towns, split.weathers, kinds)

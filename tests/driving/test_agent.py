@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from radarlib.driving.agent import Learner, td_errors
-from radarlib.driving.network import STATE, STATE_GAIN, encode, forward, layout, logits, unpack
+from radarlib.driving.agent import Learner, Step, td_errors
+from radarlib.driving.network import STATE, STATE_GAIN, VALUE, encode, forward, layout, logits
 from radarlib.driving.rollout import Rollout
 from radarlib.nn.backend import tf
-from radarlib.nn.ops import NUMPY
+from radarlib.nn.ops import NUMPY, unflatten
+from radarlib.nn.optimisers import adam_start
 
-CARS, STEPS = 2, 5
+CARS, STEPS, ENTROPY_WEIGHT = 2, 5, 0.05
 
 
 @pytest.fixture(scope="module")
@@ -52,11 +53,9 @@ def reference_loss(learner, frozen, rollout, car):
     agent, own = learner.agent, Rollout(*(part[car] for part in rollout))
 
     def outputs(weights):
-        policy, controller = unpack(NUMPY, weights, learner.shapes)
-        value = np.zeros(STEPS + 1)
-        if controller:
-            value = forward(NUMPY, controller, own.pixels, own.state)[:, 0]
-        return log_softmax(logits(NUMPY, policy, own.pixels, own.state), axis=1), value
+        out = forward(NUMPY, unflatten(NUMPY, weights, learner.shapes), own.pixels, own.state)
+        value = out[:, VALUE] if agent.controller else np.zeros(STEPS + 1)
+        return log_softmax(logits(NUMPY, out), axis=1), value
 
     fixed = outputs(frozen)[1]
     scaled = agent.reward_scale * own.reward
@@ -66,7 +65,7 @@ def reference_loss(learner, frozen, rollout, car):
         log_pi, value = outputs(weights)
         return sum(
             -delta[t] * log_pi[t, own.action[t]]
-            + agent.entropy_weight * np.exp(log_pi[t]) @ log_pi[t]
+            + ENTROPY_WEIGHT * np.exp(log_pi[t]) @ log_pi[t]
             + agent.controller * agent.controller_weight * (fixed[t] + delta[t] - value[t]) ** 2
             for t in np.flatnonzero(~own.restarted)
         ) / len(delta)
@@ -100,15 +99,15 @@ def test_patch_products_are_convolutions(small_agent, world):
     seen = {"image": image.astype(np.uint8), "speed_mps": np.ones(3), "command": np.arange(3)}
     pixels, state = encode(seen)
     shapes = layout(small_agent, world.camera)
-    _, controller = unpack(NUMPY, random_weights(shapes, rng), shapes)
-    k1, b1, k2, b2, k3, b3, k4, b4 = (array[0] for array in controller)
+    arrays = unflatten(NUMPY, random_weights(shapes, rng), shapes)
+    k1, b1, k2, b2, k3, b3, k4, b4 = (array[0] for array in arrays)
     x = image - image.mean(axis=(1, 2), keepdims=True)
     x /= np.sqrt(x.var(axis=(1, 2, 3), keepdims=True) + 1)
     x = tf.nn.relu(tf.nn.conv2d(x, k1.reshape(4, 4, 3, -1), 4, "VALID") + b1)
     x = tf.nn.relu(tf.nn.conv2d(x, k2.reshape(2, 2, k1.shape[1], -1), 2, "VALID") + b2)
     x = np.hstack([x.numpy().reshape(3, -1), STATE_GAIN * state])
     expected = np.maximum(x @ k3 + b3, 0) @ k4 + b4
-    np.testing.assert_allclose(forward(NUMPY, controller, pixels, state), expected, atol=1e-4)
+    np.testing.assert_allclose(forward(NUMPY, arrays, pixels, state), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("controller", [True, False])
@@ -116,7 +115,11 @@ def test_the_inner_step_follows_each_cars_own_clipped_gradient(small_agent, came
     rng = np.random.default_rng(1)
     learner = Learner(small_agent.model_copy(update={"controller": controller}), camera)
     weights, rollout = random_weights(learner.shapes, rng), random_rollout(rng)
-    adapted, _ = learner.adapt.python_function(tf.constant(weights), rollout, 0.1)
+    own = tf.tile(weights, (CARS, 1))
+    grads = learner.gradients.python_function(own, rollout, ENTROPY_WEIGHT)
+    adapted, _ = learner.inner_step.python_function(own, grads, 0.1)
+    shared = learner.gradients.python_function(tf.constant(weights), rollout, ENTROPY_WEIGHT)
+    np.testing.assert_allclose(shared[0], np.mean(grads, axis=0), atol=1e-12)
     for car in range(CARS):
         step = grad(reference_loss(learner, weights, rollout, car), weights)
         step *= min(1, small_agent.max_gradient_norm / np.linalg.norm(step))
@@ -142,6 +145,25 @@ def test_the_meta_gradient_matches_finite_differences(small_agent, camera):
             2 * h * CARS
         )
     assert first_order != pytest.approx(second_order, rel=3e-3)
-    for switch, expected in ((True, first_order), (False, second_order)):
-        ours = learner.meta_gradient(weights, support, query, tf.constant(rates), switch)
-        assert np.sum(ours * direction) == pytest.approx(expected, rel=3e-5)
+    step = Step(tf.tile(weights, (CARS, 1)), support, ENTROPY_WEIGHT, rates[:, None])
+    gradients = learner.gradients.python_function
+    own = step.weights - step.rates * gradients(step.weights, support, ENTROPY_WEIGHT)
+    after = gradients(own, query, ENTROPY_WEIGHT)
+    before = learner.through_step.python_function(after, step)
+    for ours, expected in ((after, first_order), (before, second_order)):
+        assert np.sum(ours * direction) / CARS == pytest.approx(expected, rel=3e-5)
+
+
+def test_the_outer_step_orthogonalises_hidden_kernels_and_is_adams_elsewhere(small_agent, camera):
+    rng, learner = np.random.default_rng(3), Learner(small_agent, camera)
+    size = random_weights(learner.shapes, rng).size
+    grads = rng.normal(size=(CARS, size))
+    state = learner.outer_step.python_function(adam_start(tf.zeros((1, size), "float64")), grads, 1)
+    moves = unflatten(NUMPY, -state.weights.numpy()[0], learner.shapes)
+    means = unflatten(NUMPY, grads.mean(axis=0), learner.shapes)
+    for number, (move, mean) in enumerate(zip(moves, means, strict=True)):
+        if number in (0, 2, 4):
+            left, _, right = np.linalg.svd(mean, full_matrices=False)
+            assert np.corrcoef(move.ravel(), (left @ right).ravel())[0, 1] > 0.95
+        else:
+            np.testing.assert_allclose(move, np.sign(mean), atol=1e-3)

@@ -38,21 +38,58 @@ def test_the_reward_has_the_posters_five_terms(world, tasks):
     weights = {
         "per_metre": 1,
         "per_kmh_gained": 0.05,
-        "collision": 20,
-        "sidewalk_per_s": 2,
-        "opposite_lane_per_s": 3,
+        "per_kmh_of_impact": 2,
+        "sidewalk": 2,
+        "opposite_lane": 3,
     }
-    changes = {"reward": world.reward.model_copy(update=weights), "tick_s": 0.1}
     steps = replay(
-        world.model_copy(update={**changes, "ticks_per_step": 3}),
+        world.model_copy(update={"reward": world.reward.model_copy(update=weights)}),
         tasks[0],
         (2.2, 1, 0, 0, 0, 0),
-        (2.2, 3, 5, 0, 0, 0),
+        (2.2, 3, 5, 0, 0, 0),  # 18 km/h
         (2.2, 3, 5, 0, 0.5, 0),
+        (2.2, 3, 5, 0, 0.5, 0),  # only a change of overlap counts
         (2.2, 3, 5, 0, 0, 1),
-        (1.2, 3, 5, 1, 0, 0),
+        (1.2, 3, 0, 1, 0, 1),  # stopped by what it hit
     )
-    assert [step[1][0] for step in steps] == pytest.approx([2.2, 0.9, -0.3, -0.9, -21])
+    expected = [2.2, 0.9, -1, 0, 1 - 3, -1 - 0.9 - 2 * 18]
+    assert [step[1][0] for step in steps] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("speed_mps", [0, 2, 8])
+@pytest.mark.parametrize(("y_m", "collided"), [(0, 1), (51, 0)])
+def test_colliding_and_leaving_cost_by_the_speed(world, tasks, speed_mps, y_m, collided):
+    _, last = replay(
+        world, tasks[0], (0, 0, speed_mps, 0, 0, 0), (0, y_m, speed_mps, collided, 0, 0)
+    )
+    assert last[1][0] == pytest.approx(-world.reward.per_kmh_of_impact * 3.6 * speed_mps)
+
+
+@pytest.mark.parametrize(
+    ("kind", "swap"),
+    [("steering", [6, 7, 8, 3, 4, 5, 0, 1, 2]), ("pedals", [2, 1, 0, 5, 4, 3, 8, 7, 6])],
+)
+def test_crossed_controls_swap_actions_and_show_in_no_picture(world, tasks, kind, swap):
+    plain, crossed = (
+        builtin_env(world, [task._replace(crossed=each) for task in tasks[:4]])
+        for each in ("nothing", kind)
+    )
+    plain.reset(seed=0), crossed.reset(seed=0)
+    for steering, pedal in np.random.default_rng(0).choice(3, (40, 2), p=(0.6, 0.3, 0.1)):
+        seen, reward, *_ = plain.step(np.full(4, 3 * steering + pedal))
+        alike, same, *_ = crossed.step(np.full(4, swap[3 * steering + pedal]))
+        assert np.array_equal(seen["image"], alike["image"]) and np.array_equal(reward, same)
+
+
+def test_routes_count_the_steps_spent_braking_and_out_of_the_lane(world, tasks):
+    env = builtin_env(world, [task for task in tasks if task.traffic.cars == 0][:2])
+    stands, careful, wrong = (
+        drive_routes(env, driver, 2, 0, 1.0)
+        for driver in (standing, Scripted(env), Scripted(env, left_m=4))
+    )
+    assert np.array_equal(stands["braking"], stands["steps"]) and stands["steps"].min() > 50
+    assert (careful["off_lane"] < 0.1 * careful["steps"]).all()
+    assert (wrong["off_lane"] > 0.4 * wrong["steps"]).all()
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,12 @@ def test_route_scores_are_shares_of_routes():
         "completed": np.array([[1, 1], [0, 1]]),
         "collided": np.array([[0, 0], [1, 0]]),
         "discounted": np.array([[9, 7], [-4, 8]]),
+        "steps": np.array([[10, 20], [30, 40]]),
+        "braking": np.array([[0, 0], [30, 0]]),
+        "off_lane": np.array([[5, 0], [0, 5]]),
     }
-    assert list(route_scores(routes, np.array([True, False])).values()) == [0.75, 0.25, 1, 5]
+    scores = route_scores(routes, np.array([True, False]))
+    assert list(scores.values()) == [0.75, 0.25, 1, 5, 0.3, 0.1]
     assert np.isnan(route_scores(routes, np.zeros(2, bool))["completed_without_traffic"])
 
 

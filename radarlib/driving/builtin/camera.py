@@ -51,7 +51,9 @@ def draw_ground(
     for row in range(height):
         if row + 0.5 <= horizon_px:
             for channel in range(3):
-                image[row, :, channel] = 255 * weather[SKY + channel]
+                sky = np.uint8(255 * weather[SKY + channel])
+                for column in range(width):
+                    image[row, column, channel] = sky
             continue
         depth_m = eye_m * focal_px / (row + 0.5 - horizon_px)
         mirrored = 0.4 * depth_m / (depth_m + 15)  # a wet road is darker, and mirrors the sky
@@ -61,10 +63,10 @@ def draw_ground(
                 colour = colours[code, channel] * (1 - 0.4 * wet)
                 colour += wet * mirrored * (weather[SKY + channel] - colour)
                 shades[code, channel] = _shade(colour, channel, depth_m, weather)
+        x_m, y_m, pixel_m = pose[0] + depth_m * cos, pose[1] + depth_m * sin, depth_m / focal_px
         for column in range(width):
-            left_m = (width / 2 - column - 0.5) * depth_m / focal_px
-            x_m = pose[0] + depth_m * cos - left_m * sin
-            code = ground_at(ground, x_m, pose[1] + depth_m * sin + left_m * cos)
+            left_m = (width / 2 - column - 0.5) * pixel_m
+            code = ground_at(ground, x_m - left_m * sin, y_m + left_m * cos)
             for channel in range(3):
                 image[row, column, channel] = shades[code, channel]
 
@@ -89,8 +91,10 @@ def draw_boxes(
     height, width, _ = image.shape
     focal_px, horizon_px, eye_m = lens
     cos, sin = math.cos(pose[3]), math.sin(pose[3])
-    lefts = (width / 2 - np.arange(width) - 0.5) / focal_px
-    per_x, per_y = 1 / (cos - lefts * sin), 1 / (sin + lefts * cos)  # depth a metre, on each ray
+    per_x, per_y = np.empty(width), np.empty(width)  # depth a metre, on each ray
+    for column in range(width):
+        left = (width / 2 - column - 0.5) / focal_px
+        per_x[column], per_y[column] = 1 / (cos - left * sin), 1 / (sin + left * cos)
     for i in range(len(boxes)):
         dx, dy = boxes[i, X] - pose[0], boxes[i, Y] - pose[1]
         half_x, half_y, top_m = boxes[i, HALF_X], boxes[i, HALF_Y], boxes[i, HEIGHT]
@@ -105,12 +109,15 @@ def draw_boxes(
             top_px = horizon_px + (eye_m - top_m) * focal_px / (
                 enters_m if top_m > eye_m else leaves_m
             )
+            top = max(int(top_px + 0.5), 0)
+            if top >= height or depths_m[top, column] <= enters_m:  # what hides its top hides all
+                continue
             bottom_px = horizon_px + eye_m * focal_px / enters_m
             face = 1.0 if mid_x - span_x > mid_y - span_y else 0.8
             red = _shade(face * boxes[i, RED], 0, enters_m, weather)
             green = _shade(face * boxes[i, RED + 1], 1, enters_m, weather)
             blue = _shade(face * boxes[i, RED + 2], 2, enters_m, weather)
-            for row in range(max(int(top_px + 0.5), 0), min(int(bottom_px + 0.5), height)):
+            for row in range(top, min(int(bottom_px + 0.5), height)):
                 if enters_m < depths_m[row, column]:
                     depths_m[row, column] = enters_m
                     image[row, column, 0] = red

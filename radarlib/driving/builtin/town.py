@@ -33,7 +33,9 @@ class Town(NamedTuple):
 @jit
 def ground_at(ground: Array, x_m: float, y_m: float) -> int:
     i, j = int(x_m / CELL_M), int(y_m / CELL_M)
-    return ground[i, j] if 0 <= i < ground.shape[0] and 0 <= j < ground.shape[1] else VERGE
+    inside = (i >= 0) & (i < ground.shape[0]) & (j >= 0) & (j < ground.shape[1])
+    # Without a branch, Numba does not count references to `ground` for every pixel.
+    return inside * ground[inside * i, inside * j] + (1 - inside) * VERGE
 
 
 @lru_cache(maxsize=128)

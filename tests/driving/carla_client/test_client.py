@@ -63,9 +63,10 @@ def test_several_collision_events_cost_one_penalty(server, carla_world):
         env.reset(seed=0)
         assert not env.step(AHEAD)[2][0]
         server.crashing = True
-        _, reward, terminated, _, info = env.step(AHEAD)
+        observation, reward, terminated, _, info = env.step(AHEAD)
         assert terminated[0] and info["collided"][0]
-        assert reward[0] == pytest.approx(-carla_world.reward.collision, abs=1)
+        cost = carla_world.reward.per_kmh_of_impact * 3.6 * observation["speed_mps"][0]
+        assert cost > 5 and reward[0] == pytest.approx(-cost, abs=1)
         server.crashing = False
         env.step(AHEAD)
         assert not env.step(AHEAD)[2][0]
