@@ -322,6 +322,7 @@ stages:
       - learned.seeds
       - learned.detector
       - learned.training
+      - learned.fine_tuning
     outs:
       - weights/detector.npz: {cache: false, persist: true}  # the notebook checks its digest
       - figures/learned_training.png: {cache: false}

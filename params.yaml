@@ -272,11 +272,16 @@ learned:  # the `learned` tracker
     replays: 2  # times that a clip is played, every other time mirrored; once with one antenna
     far_share: 0.27  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
     learning_rate: 1.5e-3  # Muon and Adam; falls linearly over the last 70% of the steps
+  fine_tuning:  # a second training, from the first one's weights and with these changes
+    steps: 24000
+    checkpoints: 4
+    learning_rate: 1.2e-3
+    hard_share: 0.55  # of clips: seated groups, faint sitters, pairs, restless rooms, echoes
   ablation:  # short trials
     steps: 600
     parts: [doppler, still_echoes, breathing, memory, attention]  # left out one at a time
   practice:  # further random rooms, for tuning the tracker and for the reliability head
-    rooms: 60  # like the data set's, and as many again with random sensors and physics
+    rooms: 60  # like the data set's; as many with random sensors and physics, and as many hard ones
     frames: 300  # in each
   start:  # the tracker's settings, before tuning
     threshold_db: 2.5  # a point's score is -10 log10(1 - probability)

@@ -54,6 +54,7 @@ class LearnedConfig(Config):
     detector: DetectorConfig
     near_m: float = Field(ge=0, le=10)
     training: TrainingConfig
+    fine_tuning: dict[str, float]
     ablation: Ablation
     practice: Practice
     start: Settings

@@ -14,6 +14,7 @@ from radarlib.nn.ops import Tensor
 from radarlib.simulate.clutter import log_uniform
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.training.clips import HEAD_COUNTS, random_clip
+from radarlib.training.hard_clips import hard_clip
 
 SLOTS = len(HEAD_COUNTS) - 1
 ABSENT = -100.0  # the row of a person who is not there
@@ -31,6 +32,7 @@ class TrainingConfig(Config):
     replays: int = Field(ge=1)
     far_share: float = Field(ge=0, le=1)
     learning_rate: float = Field(gt=0, le=1)
+    hard_share: float = Field(default=0, ge=0, le=1)
 
 
 class Batch(NamedTuple):
@@ -98,7 +100,8 @@ class ClipPool:
     def _new(self) -> Clip:
         rng, rows, looks = self._rng, ROWS[self._far], self._config.looks
         frames = looks * (1 + int(log_uniform(*CLIP_LOOKS, rng)) // looks)
-        recording = random_clip(self._far, frames, self._simulator, rng)
+        hard = self._config.hard_share > 0 and rng.uniform() < self._config.hard_share
+        recording = (hard_clip if hard else random_clip)(self._far, frames, self._simulator, rng)
         sensor, jitter_s = recording.sensor, JITTER_S * rng.uniform() * (rng.uniform() < 0.3)
         dt_s = np.diff(recording.time_s + rng.normal(0, jitter_s, frames), prepend=-np.inf)
         dt_s[0] = sensor.frame_period_s

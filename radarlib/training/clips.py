@@ -1,6 +1,7 @@
 """Training clips: every one has its own sensor, room, and model of bodies and echoes."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def random_sensor(reach_m: float, rng: np.random.Generator) -> Sensor:
             return sensor
 
 
-def _changed(base: SimulatorConfig, changes: dict[str, object]) -> SimulatorConfig:
+def changed(base: SimulatorConfig, changes: dict[str, object]) -> SimulatorConfig:
     return SimulatorConfig.model_validate(base.model_dump() | changes)
 
 
@@ -78,7 +79,7 @@ def random_behaviour(base: SimulatorConfig, rng: np.random.Generator) -> Simulat
     sitting = {"sit_chance": 0.5, "sit_s": (4, 40), "seated_start_chance": 0.7}
     sitting |= {"meeting_chance": 0.5, "long_sit_s": (8, 90)}
     hurrying = {"jog_chance": rng.choice([0.2, 0.8]), "jog_mps": (1.8, 3.3), "lunge_chance": 0.3}
-    return _changed(base, walking | [{}, sitting, hurrying][rng.choice(3, p=[0.5, 0.38, 0.12])])
+    return changed(base, walking | [{}, sitting, hurrying][rng.choice(3, p=[0.5, 0.38, 0.12])])
 
 
 def random_physics(base: SimulatorConfig, rng: np.random.Generator) -> SimulatorConfig:
@@ -132,10 +133,10 @@ def random_physics(base: SimulatorConfig, rng: np.random.Generator) -> Simulator
     }
     breathes = changes["breath_m"] != (0, 0)
     changes["sway_m"] = either((0, 0.008), (0, 0), 0.35) if breathes else (0.0005, 0.008)
-    return _changed(base, changes)
+    return changed(base, changes)
 
 
-def _beside(route: Route, room: Room, rng: np.random.Generator) -> Route | None:
+def beside(route: Route, room: Room, rng: np.random.Generator) -> Route | None:
     """A companion who keeps one distance from `route`, unless that leads through a wall."""
     angle, planes = rng.normal(0, 0.6), room.planes
     way_m = rng.choice([-1, 1]) * rng.uniform(0.4, 1) * np.array([np.cos(angle), np.sin(angle), 0])
@@ -167,7 +168,7 @@ def _routes(
     routes = [r for size in groups for r in random_routes(room, size, duration_s, config, rng)]
     routes = [_looping(route, room, rng) if rng.uniform() < 0.1 else route for route in routes]
     if people >= 2 and rng.uniform() < 0.2:
-        routes[1] = _beside(routes[0], room, rng) or routes[1]
+        routes[1] = beside(routes[0], room, rng) or routes[1]
     return routes
 
 
@@ -208,7 +209,7 @@ def _vary_room(room: Room, config: SimulatorConfig, rng: np.random.Generator) ->
     walls = [(), upright, room.walls][rng.choice(3, p=[0.12, 0.48, 0.4])]
     near_m = room.near_m * rng.uniform(0.65, 1)
     room = room.model_copy(update={"near_m": near_m, "walls": walls})
-    faint, furniture = _changed(config, {"plant_sway_m": (0.0003, 0.012)}), room.furniture
+    faint, furniture = changed(config, {"plant_sway_m": (0.0003, 0.012)}), room.furniture
     for _ in range(rng.choice([0, 0, 1, 2, 4])):
         range_m, side = log_uniform(0.3, room.far_m + 1, rng), rng.uniform(-1, 1)
         counts = config.person_counts * amplitude(rng.uniform(-32, -14)) * min(range_m / 2, 1) ** 2
@@ -217,12 +218,12 @@ def _vary_room(room: Room, config: SimulatorConfig, rng: np.random.Generator) ->
     return room
 
 
-def _echoing(
+def echoing(
     room: Room, routes: list[Route], config: SimulatorConfig, rng: np.random.Generator
 ) -> Room:
     """Strong reverberation, and strong reflectors in the shadows of the first route."""
     loud = {"reverberations": (4, 12), "reverberation_db": (-16, 3), "bounce": (0.2, 0.95)}
-    config = _changed(config, loud | {"strong_db": (9, 19)})
+    config = changed(config, loud | {"strong_db": (9, 19)})
     if rng.uniform() < 0.7:
         room = room.model_copy(update={"detours": random_reverberations(room, config, rng)})
     for _ in range(rng.integers(1, 4)):
@@ -239,10 +240,36 @@ def _frame_times(sensor: Sensor, frames: int, rng: np.random.Generator) -> Array
     return (steps.cumsum() - steps[0]) * sensor.frame_period_s
 
 
-def random_clip(
+class Surroundings(NamedTuple):
+    """All of a clip but its people."""
+
+    sensor: Sensor
+    config: SimulatorConfig
+    room: Room
+    time_s: Array  # (frame,)
+    calibrated: bool  # whether rooms and bodies are as the simulator has them
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.time_s[-1] + self.sensor.frame_period_s)
+
+    @property
+    def most_people(self) -> int:
+        return int(1.7 * self.room.far_m)
+
+    def record(self, routes: list[Route], rng: np.random.Generator) -> Recording:
+        seed = int(rng.integers(2**62))
+        recording = record(self.sensor, self.room, routes, self.time_s, seed, self.config)
+        lazy = recording.frames
+        if self.calibrated or not isinstance(lazy, SimulatedFrames):
+            return recording
+        return replace(recording, frames=replace(lazy, scene=_vary_bodies(lazy.scene, rng)))
+
+
+def random_surroundings(
     far: bool, frames: int, base: SimulatorConfig, rng: np.random.Generator
-) -> Recording:
-    """A recording in which people stay within the larger or the smaller grid of the maps."""
+) -> Surroundings:
+    """In these, people stay within the larger or the smaller grid of the maps."""
     near_m, far_m = CELL_M * np.array(ROWS)
     reach_m = rng.triangular(3, 5, far_m) if far else min(rng.triangular(1, 5.2, 6.5), near_m)
     sensor = random_sensor(max(reach_m, far * near_m), rng)
@@ -253,20 +280,23 @@ def random_clip(
     room = room if calibrated else _vary_room(room, config, rng)
     if rng.uniform() < 0.15:  # at a desk, or in a small room
         room = room.model_copy(update={"far_m": min(room.far_m, log_uniform(0.8, 3, rng))})
-    time_s = _frame_times(sensor, frames, rng)
-    duration_s = time_s[-1] + sensor.frame_period_s
-    chances = HEAD_COUNTS if sensor.has_azimuth else ONE_ANTENNA_HEAD_COUNTS
-    people = min(int(rng.choice(len(chances), p=chances)), int(1.7 * room.far_m))
+    return Surroundings(sensor, config, room, _frame_times(sensor, frames, rng), calibrated)
+
+
+def random_clip(
+    far: bool, frames: int, base: SimulatorConfig, rng: np.random.Generator
+) -> Recording:
+    """Any number of people, who behave in any way, in `random_surroundings`."""
+    around = random_surroundings(far, frames, base, rng)
+    room, config, duration_s = around.room, around.config, around.duration_s
+    chances = HEAD_COUNTS if around.sensor.has_azimuth else ONE_ANTENNA_HEAD_COUNTS
+    people = min(int(rng.choice(len(chances), p=chances)), around.most_people)
     routes = _routes(room, people, duration_s, config, rng)
     if rng.uniform() < ECHOING_SHARES[min(people, 3)]:
-        room = _echoing(room, routes, config, rng)
+        room = echoing(room, routes, config, rng)
     if not routes:  # an empty room teaches nothing unless something moves
         kind = rng.choice([*DISTURBANCES, "leaves"])
         room = with_disturbance(room, kind, random_spots(room, 1, rng)[0], config, rng)
     if routes and rng.uniform() < 0.3:
         room, routes[0] = _disturbed_nearby(room, routes[0], duration_s, config, rng)
-    recording = record(sensor, room, routes, time_s, int(rng.integers(2**62)), config)
-    lazy = recording.frames
-    if calibrated or not isinstance(lazy, SimulatedFrames):
-        return recording
-    return replace(recording, frames=replace(lazy, scene=_vary_bodies(lazy.scene, rng)))
+    return around._replace(room=room).record(routes, rng)

@@ -123,13 +123,15 @@ def train_detector(
     simulator: SimulatorConfig,
     seed: int,
     before: Mapping[str, Array] | None = None,
+    first: Mapping[str, Array] | None = None,
 ) -> dict[str, Array]:
     """A run: training from the checkpoint `before`, or from the start, to the next checkpoint.
 
+    The start is the weights `first`, or else random ones.
     A checkpoint holds the weights and their optimiser's moments, the `losses` (step,) so far, and
     the mean `validation` loss (checkpoint,) on clips that are the same for every run.
     """
-    first = first_weights(detector.width, np.random.default_rng([seed, 0]))
+    first = first or first_weights(detector.width, np.random.default_rng([seed, 0]))
     states = {name: adam_start(tf.constant(weights)) for name, weights in first.items()}
     losses = validation = np.zeros(0, np.float32)
     if before is not None:

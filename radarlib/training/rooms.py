@@ -1,6 +1,7 @@
 """Simulated rooms in which the tracker after a neural detector is tuned, and their detections."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle
 from typing import Protocol
 
 import numpy as np
@@ -14,9 +15,11 @@ from radarlib.evaluation.sequences import Sequences
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.scenarios import Scenario
 from radarlib.training.clips import FIRST_ROOM_SEED, random_clip
+from radarlib.training.hard_clips import hard_clip
 
 HEAD_COUNTS = 6  # of 0 to 5 people, in turn
 FAR_EVERY = 4
+SCRIPTED = ("jog", "lunge", "visit", "departure", "edge", "visit")  # in turn
 
 
 class AnyRoom(Protocol):
@@ -31,10 +34,12 @@ class RandomClip(Config):
     number: int
     frames: int
     simulator: SimulatorConfig
+    hard: bool = False
 
     def recordings(self) -> Iterator[Recording]:
         rng = np.random.default_rng([self.number, 9])
-        yield random_clip(self.number % FAR_EVERY == 0, self.frames, self.simulator, rng)
+        clip = hard_clip if self.hard else random_clip
+        yield clip(self.number % FAR_EVERY == 0, self.frames, self.simulator, rng)
 
 
 def tuning_rooms(
@@ -51,6 +56,21 @@ def tuning_rooms(
         )
         for n in numbers
     ], [RandomClip(number=n + count, frames=frames, simulator=simulator) for n in numbers]
+
+
+def hard_rooms(
+    count: int, frames: int, sensor: Sensor, simulator: SimulatorConfig
+) -> list[AnyRoom]:
+    """`count` hard clips, and half as many scripted scenes. They follow the `tuning_rooms`."""
+    first, seconds = FIRST_ROOM_SEED + 2 * count, frames * sensor.frame_period_s / 2
+    numbers, common = range(first, first + count), {"sensor": sensor, "simulator": simulator}
+    return [
+        *(RandomClip(number=n, frames=frames, simulator=simulator, hard=True) for n in numbers),
+        *(
+            Scenario(number=n, seconds=seconds, kind=kind, **common)
+            for n, kind in zip(numbers[::2], cycle(SCRIPTED))
+        ),
+    ]
 
 
 def detect_rooms(
