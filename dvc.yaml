@@ -429,6 +429,7 @@ stages:
       - learned.practice
       - learned.start
     outs:
+      - weights/trials.npz: {cache: false, persist: true}  # the notebook checks its digest
       - figures/learned_trials.csv: {cache: false}
       - figures/learned_trials.png: {cache: false}
       - notebooks/executed/13_detector_trials.ipynb: {cache: false}

@@ -18,7 +18,8 @@ from radarlib.training.clip_pool import TrainingConfig
 from radarlib.training.rooms import AnyRoom, detect_rooms
 from radarlib.training.tuning import Objective, TuningConfig
 
-WEIGHTS = Path("weights/detector.npz")  # committed, since it takes an hour to train
+WEIGHTS = Path("weights/detector.npz")  # committed, since it takes over an hour to train
+TRIALS = Path("weights/trials.npz")  # the short trainings' scores, committed likewise
 RUNS = 4  # that the rooms of one `detect` are shared among
 
 

@@ -11,9 +11,11 @@ from radarlib.core.recording import Recording
 from radarlib.core.sensor import Sensor
 from radarlib.detection.neural.config import DetectorConfig
 from radarlib.detection.neural.detector import NeuralDetector
+from radarlib.evaluation.metrics import summarise
 from radarlib.evaluation.sequences import Sequences
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.scenarios import Scenario
+from radarlib.tracking.settings import Settings
 from radarlib.training.clips import FIRST_ROOM_SEED, random_clip
 from radarlib.training.hard_clips import hard_clip
 
@@ -85,3 +87,16 @@ def detect_rooms(
         for recording in room.recordings()
     ]
     return Sequences.join(sequences).arrays()
+
+
+def score_rooms(
+    rooms: Sequence[AnyRoom],
+    detector: DetectorConfig,
+    weights: Mapping[str, Array],
+    near_m: float,
+    settings: Settings,
+) -> dict[str, Array]:
+    """A run: the summary of the scores of a detector and a tracker with fixed `settings`."""
+    sequences = Sequences.from_arrays(detect_rooms(rooms, detector, weights, near_m))
+    scores = summarise(sequences.score(sequences.track(settings)))
+    return {name: np.array(value) for name, value in scores.items()}
