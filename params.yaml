@@ -272,11 +272,10 @@ learned:  # the `learned` tracker
     replays: 2  # times that a clip is played, every other time mirrored; once with one antenna
     far_share: 0.27  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
     learning_rate: 1.5e-3  # Muon and Adam; falls linearly over the last 70% of the steps
-  fine_tuning:  # a second training, from the first one's weights and with these changes
-    steps: 24000
-    checkpoints: 4
-    learning_rate: 1.2e-3
-    hard_share: 0.55  # of clips: seated groups, faint sitters, pairs, restless rooms, echoes
+  fine_tuning:  # further trainings, each from the last one's weights and with these changes
+    # hard_share is that of clips with seated groups, faint sitters, pairs, restless rooms or echoes
+    - {steps: 24000, checkpoints: 4, learning_rate: 1.2e-3, hard_share: 0.55}
+    - {steps: 3500, checkpoints: 1, learning_rate: 3.0e-4, hard_share: 0.3, looks: 16}
   ablation:  # short trials
     steps: 600
     parts: [doppler, still_echoes, breathing, memory, attention]  # left out one at a time
@@ -303,7 +302,7 @@ learned:  # the `learned` tracker
     recall_s: 8  # for this long, an ended track can come back in that way
   ranges:  # what CMA-ES may set
     threshold_db: [0.5, 8]
-    birth_db: [10, 19]  # a track starts only at a probability of 90% or more
+    birth_db: [8, 19]  # a track starts only at a probability of 84% or more
     gate: [5, 40]
     acceleration_mps2: [0.3, 3]
     range_std_m: [0.03, 0.3]
@@ -316,7 +315,7 @@ learned:  # the `learned` tracker
     extent_m: [0.01, 0.2]
     patience: [0.3, 100]
     agility_hz: [0.05, 3]
-    recover_m: [0.3, 2.5]
+    recover_m: [0.5, 2.5]
   objective:  # tuning minimises the paper's loss, plus each of these weights times:
     gospa: 0.5  # the mean GOSPA in metres
     switch: 10  # identity switches a frame

@@ -55,7 +55,7 @@ class LearnedConfig(Config):
     detector: DetectorConfig
     near_m: float = Field(ge=0, le=10)
     training: TrainingConfig
-    fine_tuning: dict[str, float]
+    fine_tuning: list[dict[str, float]] = Field(max_length=16)
     ablation: Ablation
     practice: Practice
     start: Settings
