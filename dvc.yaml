@@ -596,6 +596,7 @@ stages:
       - figures/radar_verdicts.csv
       - figures/radar_control.csv
       - figures/driving_claims.csv
+      - figures/driving_control.csv
       - radarlib/agents
       - radarlib/base.py
       - radarlib/core
