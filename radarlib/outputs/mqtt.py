@@ -72,6 +72,7 @@ class Publisher:
         client.will_set(self._topics.status, "offline", qos=1, retain=True)
         client.reconnect_delay_set(1, MAX_RETRY_S)
         client.on_connect, client.on_message = self._connected, self._received
+        client.on_publish = self._catch_up
         client.on_connect_fail = lambda *_: self._report(str(sys.exception()))
         client.on_disconnect = lambda *_: self._report(self._trouble or "the connection ended")
         client.connect_async(address.host, address.port, KEEPALIVE_S)
@@ -83,8 +84,7 @@ class Publisher:
             if counts != self._counts:
                 self._counts = counts
                 self._wanted = self._topics.configs | self._topics.states(counts)
-            if not self._client.want_write():  # else a later message catches up
-                self._publish()
+        self._catch_up()
 
     def close(self) -> None:
         self._client.on_disconnect = self._client.on_connect_fail = None
@@ -103,6 +103,12 @@ class Publisher:
                 if self._sent.get(topic) != payload:
                     self._client.publish(topic, payload, retain=True)
                     self._sent[topic] = payload
+
+    def _catch_up(self, *_: Any) -> None:
+        """Publish, unless earlier messages still wait. Then the writing of the last calls again."""
+        with self._lock:
+            if not self._client.want_write():
+                self._publish()
 
     def _publish_all(self) -> None:
         with self._lock:

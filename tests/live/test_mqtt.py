@@ -107,8 +107,7 @@ def test_nothing_piles_up_for_a_broker_that_hangs(brokers, subscribe):
             output.send(message(count) | {"zones": dict.fromkeys(zones, count)})
             assert len(output._client._out_packet) < 4 * len(zones)
         broker.process.send_signal(signal.SIGCONT)
-        last = message(7) | {"zones": dict.fromkeys(zones, 77_777)}
-        until(lambda: output.send(last) or seen.latest.get(COUNT) == "77777")
+        until(lambda: seen.latest.get(COUNT) == "19999")
 
 
 def test_tls_and_a_password_from_the_environment(brokers, subscribe, tmp_path, monkeypatch):
