@@ -15,8 +15,8 @@ X, Y, POWER, TOTAL, RANGE_SUM, AZIMUTH_SUM = range(6)  # the rows that `detect` 
 
 @jit
 def _leader(
-    i: int, j: int, best: int, x_m: Array, y_m: Array, power: Array, radius_m: float
-) -> int:
+    i: int, j: int | np.int64, best: int, x_m: Array, y_m: Array, power: Array, radius_m: float
+) -> int | np.int64:
     """Whom point i follows: j if that is near and stronger than `best`, or else `best`."""
     close = (x_m[i] - x_m[j]) ** 2 + (y_m[i] - y_m[j]) ** 2 <= radius_m**2
     stronger = (power[j] > power[best]) | ((power[j] == power[best]) & (j < best))

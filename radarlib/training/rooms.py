@@ -65,11 +65,11 @@ def hard_rooms(
 ) -> list[AnyRoom]:
     """`count` hard clips, and half as many scripted scenes. They follow the `tuning_rooms`."""
     first, seconds = FIRST_ROOM_SEED + 2 * count, frames * sensor.frame_period_s / 2
-    numbers, common = range(first, first + count), {"sensor": sensor, "simulator": simulator}
+    numbers = range(first, first + count)
     return [
         *(RandomClip(number=n, frames=frames, simulator=simulator, hard=True) for n in numbers),
         *(
-            Scenario(number=n, seconds=seconds, kind=kind, **common)
+            Scenario(number=n, seconds=seconds, kind=kind, sensor=sensor, simulator=simulator)
             for n, kind in zip(numbers[::2], cycle(SCRIPTED))
         ),
     ]
