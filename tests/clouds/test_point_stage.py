@@ -74,6 +74,12 @@ def test_real_results_are_kept_without_the_real_data(params, tmp_path, monkeypat
     with pytest.raises(InputError, match="holds real results"):
         points.load_cases(points.PointsConfig(**params["points"] | {"data": "simulated"}))
     assert points.SCORES.read_text() == "data,wrong\nreal,0.1\n"
+    for path in points.RESULTS["real_counting"]:
+        path.write_text("data,gain\nreal,0.1\n")
+    points.main("real_counting")
+    assert "real_counting: NOT RERUN" in capsys.readouterr().err
+    with pytest.raises(InputError, match="holds real results"):
+        points.counting_cases("simulated", 3, 5)
 
 
 def test_simulated_points_say_so(params, tmp_path, monkeypatch, capsys):

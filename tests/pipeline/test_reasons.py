@@ -10,7 +10,6 @@ from radarlib.pipeline.ceilings import ceilings
 from radarlib.pipeline.claims import late_gains, method_claims
 from radarlib.pipeline.control import control_rooms
 from radarlib.pipeline.counting import groups_of
-from radarlib.pipeline.real_points import Unavailable
 from radarlib.pipeline.sections import ControlConfig
 from radarlib.simulate.clouds import random_clouds
 from radarlib.training.augment import backwards, thinned
@@ -82,22 +81,6 @@ def test_the_papers_figures_are_claimed_only_of_its_own_comparators():
     texts = [row["claim"] for row in method_claims(lambda *_: Estimate(0, -1, 1), curves)]
     assert "Reward gain on maml" in texts
     assert not any("mine" in text or "reptile" in text for text in texts)
-
-
-def test_real_counts_are_kept_without_the_real_data(params, tmp_path, monkeypatch, capsys):
-    def offline(files):
-        raise Unavailable("no network")
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(points, "real_folder", offline)
-    monkeypatch.setattr(points, "stage_params", lambda stage: params)
-    (tmp_path / "figures").mkdir()
-    for path in points.RESULTS["real_counting"]:
-        path.write_text("data,gain\nreal,0.1\n")
-    points.main("real_counting")
-    assert "real_counting: NOT RERUN" in capsys.readouterr().err
-    with pytest.raises(points.InputError, match="holds real results"):
-        points.counting_cases("simulated", 3, 5)
 
 
 def test_the_groups_are_those_of_the_counting_sets_index(shared):
