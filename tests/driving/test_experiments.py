@@ -75,9 +75,16 @@ def test_without_a_generator_a_driver_takes_the_most_likely_action(small_agent, 
     assert len(set(policy_driver(weights, shapes, np.random.default_rng(0))(observation))) > 3
 
 
+@pytest.fixture
+def forgiving(world):
+    """Impacts are free, as at the beginning of training. At full price a beginner stands still."""
+    reward = world.reward.model_copy(update={"per_kmh_of_impact": 0})
+    return world.model_copy(update={"reward": reward})
+
+
 @pytest.mark.slow
-def test_training_repeats_and_learns_to_move(config, world):
-    common = {"seed": 0, "split": config.seen, "world": world, "agent": config.agent}
+def test_training_repeats_and_learns_to_move(config, forgiving):
+    common = {"seed": 0, "split": config.seen, "world": forgiving, "agent": config.agent}
     short, long = (config.training.model_copy(update={"steps": n}) for n in (1000, 20_000))
     again = [train("pretrained", **common, training=short)["weights"] for _ in range(2)]
     assert np.array_equal(*again)
@@ -116,8 +123,8 @@ def test_training_goes_on_from_where_it_stopped(config, world, small_agent):
 
 
 @pytest.mark.slow
-def test_adapting_improves_a_random_start(config, world):
-    common = {"seed": 0, "split": config.unseen, "world": world, "agent": config.agent}
+def test_adapting_improves_a_random_start(config, forgiving):
+    common = {"seed": 0, "split": config.unseen, "world": forgiving, "agent": config.agent}
     weights = train("random", **common, training=config.training)["weights"]
     still, adapting = (
         adapt(weights, rate, **common, tasks=3, updates=100)["reward"] for rate in (0, 0.1)
