@@ -21,7 +21,7 @@ from radarlib.pipeline.runs import run_all
 from radarlib.tracking.settings import ActionSpace
 
 SEEDS = range(9)  # times to the target differ threefold between seeds
-TARGET = -0.528  # about three quarters of the way from an untrained agent to a trained one
+TARGET = -0.528  # over half of the way from an untrained agent to a trained one
 LIMIT_S = 25
 PEERS = {"Stable-Baselines3": "stable_baselines3", "SBX": "sbx"}
 
