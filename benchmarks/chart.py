@@ -15,7 +15,7 @@ def ratio_chart(table: pd.DataFrame, goal: float) -> Figure:
     labels = [f"{ratio:,.{1 if ratio < 10 else 0}f}" for ratio in table.ratio]
     axes.bar_label(bars, labels, padding=3)
     axes.axvline(goal, color="black", linestyle=":", label=f"{goal:g} times as fast")
-    limits = min(1, table.ratio.min()), 3 * max(goal, table.ratio.max())
+    limits = min(1, table.ratio.min() / 4), 6 * max(goal, table.ratio.max())
     axes.set(xscale="log", xlim=limits, xlabel="the peer's time over radarlib's")
     axes.invert_yaxis()
     figure.legend(loc="outside lower left", frameon=False)
