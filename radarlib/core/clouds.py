@@ -57,6 +57,12 @@ class Clouds(NamedTuple):
         """Repeat a value of each frame for each of its points."""
         return np.repeat(values, np.diff(self.first))
 
+    def backwards(self) -> Self:
+        """The last frame comes first, and every radial speed changes its sign."""
+        points = self.points[::-1].copy()
+        points[:, SPEED] *= -1
+        return type(self)(points, self.first[-1] - self.first[::-1])
+
 
 # As `detections.Detector`, for clouds with their dt_s.
 CloudDetector = Callable[[Clouds, Array], Detections]

@@ -21,6 +21,7 @@ from radarlib.simulate.scene import simulate, simulate_script
 
 PACE_MPS = 0.8
 SWAY_DEVIATIONS = 4  # the peak-to-peak size of an irregular sway
+APART_M = 1.2  # between seats, if the room allows
 AFTERWARDS_S = 20.0  # of empty room, once somebody has gone
 Script = tuple[Room, list[list[Waypoint]], float]  # the room, each person's way, and the seconds
 
@@ -97,6 +98,31 @@ def meeting(case: Scenario, room: Room, rng: np.random.Generator) -> Script:
     return room, [_seated(seat.real, seat.imag, case.seconds) for seat in seats_m], case.seconds
 
 
+def gathering(case: Scenario, room: Room, rng: np.random.Generator) -> Script:
+    """The scenario's people walk in, one after another, and sit down well apart."""
+    door, *spots = random_spots(room, 40, rng)
+    seats_m = spots[:1]
+    for _ in range(case.people - 1):
+        gaps_m = np.linalg.norm(np.array(spots)[:, None] - seats_m, axis=2).min(axis=1)
+        seats_m.append(spots[np.minimum(gaps_m, APART_M).argmax()])
+    seats_m.sort(key=lambda seat: -np.linalg.norm(seat - door))  # so nobody passes a sitter
+    ways = [_walk(np.array([door, seat]), PACE_MPS, 2 * n) for n, seat in enumerate(seats_m)]
+    seconds = max(way[-1].time_s for way in ways) + case.seconds
+    for way, (x_m, y_m) in zip(ways, seats_m, strict=True):
+        way += [Waypoint(t, x_m, y_m, True) for t in (way[-1].time_s + 0.5, seconds + 9)]
+    return room, ways, seconds
+
+
+def crossing(case: Scenario, room: Room, rng: np.random.Generator) -> Script:
+    """Two people walk to and fro along the diagonals of four spots, and meet where those cross."""
+    spots = random_spots(room, 4, rng)
+    spots = spots[np.argsort(np.arctan2(*(spots - spots.mean(axis=0)).T))]
+    leg_s = max(np.linalg.norm(spots[:2] - spots[2:], axis=1).max() / PACE_MPS, 1)
+    legs = range(int(case.seconds / leg_s) + 2)
+    ways = [[Waypoint(n * leg_s, *spots[(k + 2 * n) % 4]) for n in legs] for k in (0, 1)]
+    return room, ways, case.seconds
+
+
 def departure(case: Scenario, room: Room, rng: np.random.Generator) -> Script:
     """Somebody walks to a fan (in even rooms) or a plant, sits a while, and goes out of sight."""
     seat, door = _far_apart(room, rng)
@@ -140,5 +166,16 @@ def lunge(case: Scenario, room: Room, rng: np.random.Generator) -> Script:
 
 SCRIPTS: dict[str, Callable[[Scenario, Room, np.random.Generator], Script]] = {
     script.__name__: script
-    for script in (visit, seated, meeting, departure, reflector, edge, jog, lunge)
+    for script in (
+        visit,
+        seated,
+        meeting,
+        gathering,
+        crossing,
+        departure,
+        reflector,
+        edge,
+        jog,
+        lunge,
+    )
 }

@@ -12,7 +12,7 @@ import numpy as np
 
 from radarlib.base import Array
 from radarlib.core.blas import one_blas_thread
-from radarlib.core.clouds import SPEED, Clouds
+from radarlib.core.clouds import Clouds
 from radarlib.core.detections import Detections, offsets
 from radarlib.core.recording import BLOCK_SAMPLES, Recording
 from radarlib.site.floor import Detected, Floor, Steps, joined, level_places_m
@@ -122,10 +122,7 @@ class _Held:
 
     def _reversed_blocks(self, k: int, own: Ingested) -> Iterator[tuple[Any, Array]]:
         if k in self._clouds:
-            clouds = _as_one(self._clouds[k])
-            points = clouds.points[::-1].copy()
-            points[:, SPEED] *= -1
-            yield Clouds(points, offsets(np.diff(clouds.first)[::-1])), own.time_s[::-1]
+            yield _as_one(self._clouds[k]).backwards(), own.time_s[::-1]
             return
         recording, early = self._raw[k]
         size = max(1, BLOCK_SAMPLES // int(np.prod(recording.sensor.frame_shape)))

@@ -32,8 +32,10 @@ def _sightings(floor: Floor, views: Detected) -> Array:
     records, described = np.tile(floor.records, 2), [r.model.description for r in floor.radars] * 2
     settings = records["settings"]
     settings["threshold_db"][[own.detector is not None for own in described]] = FAINT_DB
-    settings["birth_db"], settings["delete_s"] = settings["threshold_db"], BREAK_S
-    settings["confirm_s"] = settings["recall_s"] = settings["recover_m"] = 0
+    settings["birth_db"] = settings["keep_db"] = settings["threshold_db"]
+    settings["delete_s"] = BREAK_S
+    for rule in ("confirm_s", "sure_db", "recall_s", "recover_m", "rest_s"):
+        settings[rule] = 0
     if len(floor.radars) == 1:  # a radar's two runs cannot refute each other
         records["coverage"] = 0
     frames = interleaved(views)[0]

@@ -20,10 +20,15 @@ from radarlib.tracking.management import (
     ROUNDING_S,
     TALLY,
     TRACK,
-    associate,
+    add_evidence,
+    begin,
+    hold_s,
+    longer,
     measurement,
+    note_rest,
+    pair,
     predict_track,
-    recover,
+    write_report,
 )
 from radarlib.tracking.settings import RECORD
 
@@ -135,10 +140,11 @@ def _in_view(tracks: Array, i: int, radar: Any, k: int) -> float:
 
 
 @jit
-def _hit(track: Any, k: int, confidence: float, dt_s: float, settings: Any) -> None:
+def _hit(track: Any, k: int, point: Any, dt_s: float, settings: Any) -> None:
+    confidence = point.confidence
     share = confidence * min(dt_s / LOOK_S, 1.0)
-    track.evidence_s += confidence * min(dt_s, 2 * LOOK_S)
-    track.unseen_s[k] = min(track.unseen_s[k], settings.delete_s) * (1 - share)
+    add_evidence(track, point, dt_s, settings)
+    track.unseen_s[k] = min(track.unseen_s[k], hold_s(track, settings)) * (1 - share)
     trust_s = max(track.trust_s[k], track.trust_s[k] * (1 - share / 2))
     track.trust_s[k] = min(trust_s + TRUST_GAIN * confidence * min(dt_s, 2 * LOOK_S), MOST_TRUST_S)
 
@@ -160,13 +166,13 @@ def _judge(track: Any, tally: Any, radars: Array, k: int, now_s: float) -> bool:
     for r in range(len(radars)):
         radar = radars[r]
         late_s = max(now_s - radar.latest_s - 2 * radar.period_s, 0.0)
-        unseen_s = track.unseen_s[r] + late_s
-        if unseen_s - radar.settings.delete_s < overdue_s:
-            overdue_s, recall_s = unseen_s - radar.settings.delete_s, radar.settings.recall_s
+        unseen_s, held_s = track.unseen_s[r] + late_s, hold_s(track, radar.settings)
+        if unseen_s - held_s < overdue_s:
+            overdue_s, recall_s = unseen_s - held_s, radar.settings.recall_s
         track.missed_s = min(track.missed_s, unseen_s)
         if radar.working and late_s < SILENT_S and track.trust_s[r] < doubt_s:
             votes, doubted = votes - 1, True
-        elif unseen_s <= radar.settings.delete_s + ROUNDING_S:
+        elif unseen_s <= held_s + ROUNDING_S:
             votes += 1
     sees = track.unseen_s[k] < NEVER_S
     if track.id == 0 and sees and track.evidence_s >= radars[k].settings.confirm_s - ROUNDING_S:
@@ -219,33 +225,26 @@ def _step(
     for track in known:
         _to_radar(track, radar)
         predict_track(track, now_s - latest_s, settings)
-    chosen = associate(known, detections, settings)
-    used = np.zeros(len(detections), np.bool_)
-    for j in chosen:
-        if j >= 0:
-            used[j] = True
-    if settings.recover_m > 0:
-        recover(known, detections, chosen, used, settings)
+    chosen, used = pair(known, detections, settings)
+    note_rest(known, detections, chosen, dt_s, settings)
     looks = min(max(dt_s / LOOK_S, 1e-3), 1.0)
     for i, j in enumerate(chosen):
         known[i].detection = j
         if j >= 0:
             z, variance = measurement(detections[j], settings, looks * detections[j].confidence)
             ukf.update(known[i], z, variance)
-            _hit(known[i], k, detections[j].confidence, dt_s, settings)
+            _hit(known[i], k, detections[j], dt_s, settings)
         else:
             _miss(known[i], k, _in_view(known, i, radar, k), dt_s, settings)
     count = tally.tracks
     for j in range(len(detections)):
         if not used[j] and detections[j].score_db >= settings.birth_db and count < len(tracks):
             track = tracks[count]
-            z, variance = measurement(detections[j], settings, 1.0)
-            ukf.start(track, z, variance)
-            track.id, track.shown, track.evidence_s, track.age_s = 0, 0, 0.0, 0.0
-            track.detection = j
+            begin(track, detections[j], settings)
+            track.shown, track.detection = 0, j
             for r in range(MAX_RADARS):
                 track.unseen_s[r], track.trust_s[r] = NEVER_S * (r != k), 0.0
-            _hit(track, k, detections[j].confidence, dt_s, settings)
+            _hit(track, k, detections[j], dt_s, settings)
             count += 1
     kept = 0
     for i in range(count):
@@ -257,16 +256,6 @@ def _step(
             tracks[kept] = tracks[i]
             kept += 1
     tally.tracks = kept
-
-
-@jit
-def _report(track: Any, frame: int, extent_m: float, report: Any) -> None:
-    report.frame, report.id = frame, track.id
-    report.x_m, report.y_m = track.x[0], track.x[1]
-    report.vx_mps, report.vy_mps = track.x[2], track.x[3]
-    report.var_x_m2, report.var_y_m2 = track.P[0, 0] + extent_m**2, track.P[1, 1] + extent_m**2
-    report.cov_xy_m2 = track.P[0, 1]
-    report.missed_s, report.age_s = track.missed_s, track.age_s
 
 
 @jit
@@ -282,12 +271,10 @@ def _advance(
         stop = start + detect(points, radars[k].settings, detections[start:])
         _step(tracks, tally, radars, k, detections[start:stop], owners[start:stop], now_s, dt_s)
         if written + tally.tracks > len(reports):
-            full, reports = reports, np.empty(2 * len(reports), REPORT)
-            for i in range(written):
-                reports[i] = full[i]
+            reports = longer(reports, written, 2 * len(reports))
         for track in tracks[: tally.tracks]:
             if track.shown:
-                _report(track, frame, radars[0].settings.extent_m, reports[written])
+                write_report(track, frame, radars[0].settings.extent_m, reports[written])
                 written += 1
     return reports[:written]
 

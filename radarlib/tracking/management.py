@@ -28,6 +28,8 @@ TRACK = np.dtype(
         ("missed_s", "f8"),
         ("age_s", "f8"),
         ("hidden", "i8"),
+        ("walked_m", "f8"),
+        ("rest", "f8"),  # from 0 to 1: how surely the person has come to rest
     ]
 )  # id is 0 until the track is confirmed; a hidden track has ended, but can still be recalled
 TALLY = np.dtype([("tracks", "i8"), ("last_id", "i8")])
@@ -89,7 +91,8 @@ def predict_track(track: Any, dt_s: float, settings: Any) -> None:
 def _pair_gain(track: Any, point: Any, settings: Any) -> float:
     """Twice the log-likelihood, shifted to be above 0 inside the gate; 0 outside."""
     active = track.id != 0 and not track.hidden
-    if not active and point.score_db < settings.birth_db:
+    least_db = settings.keep_db + track.rest * (settings.threshold_db - settings.keep_db)
+    if point.score_db < (least_db if active else settings.birth_db):
         return 0.0
     distance = ukf.innovate(track, *measurement(point, settings, 1.0))
     if not distance < settings.gate:
@@ -100,7 +103,7 @@ def _pair_gain(track: Any, point: Any, settings: Any) -> float:
 
 
 @jit
-def associate(tracks: Array, detections: Array, settings: Any) -> Array:
+def _associate(tracks: Array, detections: Array, settings: Any) -> Array:
     """Each predicted track's detection, or -1. Only those in a box around its gate are tried."""
     measured, boxes = np.empty((len(detections), 2)), np.empty((len(tracks), 4))
     widest = (0.0, 0.0)
@@ -125,7 +128,7 @@ def associate(tracks: Array, detections: Array, settings: Any) -> Array:
 
 
 @jit
-def recover(tracks: Array, detections: Array, chosen: Array, used: Array, settings: Any) -> None:
+def _recover(tracks: Array, detections: Array, chosen: Array, used: Array, settings: Any) -> None:
     """Rather than start a track, a detection goes to the nearest missed one within `recover_m`.
 
     That person has made a sudden move, or moved unseen, so the filter is told to expect one.
@@ -151,10 +154,65 @@ def recover(tracks: Array, detections: Array, chosen: Array, used: Array, settin
 
 
 @jit
-def _hit(track: Any, tally: Any, confidence: float, dt_s: float, settings: Any) -> None:
+def pair(tracks: Array, detections: Array, settings: Any) -> tuple[Array, Array]:
+    """Each predicted track's detection or -1, and whether each detection has a track."""
+    chosen = _associate(tracks, detections, settings)
+    used = np.zeros(len(detections), np.bool_)
+    for i in range(len(chosen)):
+        if chosen[i] >= 0:
+            used[chosen[i]] = True
+    if settings.recover_m > 0:
+        _recover(tracks, detections, chosen, used, settings)
+    return chosen, used
+
+
+@jit
+def note_rest(tracks: Array, detections: Array, chosen: Array, dt_s: float, settings: Any) -> None:
+    """Somebody who walks in and stops is still there, however faint. Leaves never walk in.
+
+    Beside another person the rule is off, as a track that lingers there takes their detections.
+    """
+    for i in range(len(tracks)):
+        track = tracks[i]
+        if chosen[i] >= 0:
+            seen_s = detections[chosen[i]].confidence * min(dt_s, 2 * LOOK_S)
+            track.walked_m += seen_s * max(abs(track.z[2]) - settings.rest_mps, 0.0)
+            slow = track.x[2] ** 2 + track.x[3] ** 2 < settings.rest_mps**2
+            resting = slow * min(track.walked_m / settings.rest_m, 1.0)
+            track.rest += (resting - track.rest) * min(seen_s / settings.coast_s, 1.0)
+        for k in range(len(tracks) if track.rest > 0 else 0):
+            apart_m2 = (tracks[k].x[0] - track.x[0]) ** 2 + (tracks[k].x[1] - track.x[1]) ** 2
+            if k != i and tracks[k].id and chosen[k] >= 0 and apart_m2 < settings.rest_m**2:
+                track.rest = 0.0
+
+
+@jit
+def hold_s(track: Any, settings: Any) -> float:
+    """The misses that end a confirmed track."""
+    return settings.delete_s + settings.rest_s * track.rest
+
+
+@jit
+def begin(track: Any, point: Any, settings: Any) -> None:
+    """Start a tentative track at a detection."""
+    z, variance = measurement(point, settings, 1.0)
+    ukf.start(track, z, variance)
+    track.id = track.hidden = 0
+    track.evidence_s = track.missed_s = track.age_s = track.walked_m = track.rest = 0.0
+
+
+@jit
+def add_evidence(track: Any, point: Any, dt_s: float, settings: Any) -> None:
+    doubtful = track.id == 0 and 0 <= point.score_db < settings.sure_db
+    weight = (point.score_db / settings.sure_db) ** 2 if doubtful else 1.0
+    track.evidence_s += weight * point.confidence * min(dt_s, 2 * LOOK_S)
+
+
+@jit
+def _hit(track: Any, tally: Any, point: Any, dt_s: float, settings: Any) -> None:
     track.hidden = 0
-    track.evidence_s += confidence * min(dt_s, 2 * LOOK_S)
-    track.missed_s *= 1 - confidence * min(dt_s / LOOK_S, 1.0)
+    add_evidence(track, point, dt_s, settings)
+    track.missed_s *= 1 - point.confidence * min(dt_s / LOOK_S, 1.0)
     if track.id == 0 and track.evidence_s >= settings.confirm_s - ROUNDING_S:
         tally.last_id += 1
         track.id = tally.last_id
@@ -167,13 +225,8 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
         tally.tracks = 0
     for i in range(tally.tracks):
         predict_track(tracks[i], dt_s, settings)
-    chosen = associate(tracks[: tally.tracks], detections, settings)
-    used = np.zeros(len(detections), np.bool_)
-    for i in range(len(chosen)):
-        if chosen[i] >= 0:
-            used[chosen[i]] = True
-    if settings.recover_m > 0:
-        recover(tracks[: tally.tracks], detections, chosen, used, settings)
+    chosen, used = pair(tracks[: tally.tracks], detections, settings)
+    note_rest(tracks[: tally.tracks], detections, chosen, dt_s, settings)
     looks = min(max(dt_s / LOOK_S, 1e-3), 1.0)
     kept = 0
     for i in range(tally.tracks):
@@ -181,12 +234,12 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
         if j >= 0:
             z, variance = measurement(detections[j], settings, looks)
             ukf.update(track, z, variance)
-            _hit(track, tally, detections[j].confidence, dt_s, settings)
+            _hit(track, tally, detections[j], dt_s, settings)
             alive = True
         else:
             track.missed_s += dt_s
             track.evidence_s -= dt_s / settings.patience if track.id else min(dt_s, 2 * LOOK_S)
-            overdue_s = track.missed_s - (settings.delete_s + ROUNDING_S) if track.id else 0.0
+            overdue_s = track.missed_s - (hold_s(track, settings) + ROUNDING_S) if track.id else 0.0
             track.hidden, lost = overdue_s > 0, overdue_s > settings.recall_s
             alive = track.evidence_s > ROUNDING_S and not lost
         if alive and kept != i:
@@ -194,23 +247,33 @@ def step(tracks: Array, tally: Any, detections: Array, dt_s: float, settings: An
         kept += alive
     for j in range(len(detections)):
         if not used[j] and detections[j].score_db >= settings.birth_db and kept < len(tracks):
-            track = tracks[kept]
-            z, variance = measurement(detections[j], settings, 1.0)
-            ukf.start(track, z, variance)
-            track.id, track.evidence_s, track.missed_s, track.age_s = 0, 0.0, 0.0, 0.0
-            _hit(track, tally, detections[j].confidence, dt_s, settings)
+            begin(tracks[kept], detections[j], settings)
+            _hit(tracks[kept], tally, detections[j], dt_s, settings)
             kept += 1
     tally.tracks = kept
 
 
 @jit
-def _report(track: Any, frame: int, extent_m: float, report: Any, state: Array) -> None:
+def write_report(track: Any, frame: int, extent_m: float, report: Any) -> None:
     report.frame, report.id = frame, track.id
     report.x_m, report.y_m = track.x[0], track.x[1]
     report.vx_mps, report.vy_mps = track.x[2], track.x[3]
     report.var_x_m2, report.var_y_m2 = track.P[0, 0] + extent_m**2, track.P[1, 1] + extent_m**2
     report.cov_xy_m2 = track.P[0, 1]
     report.missed_s, report.age_s = track.missed_s, track.age_s
+
+
+@jit
+def longer(reports: Array, written: int, size: int) -> Array:
+    """Room for `size` reports, with the first `written` of these."""
+    more = np.empty(size, REPORT)
+    for i in range(written):
+        more[i] = reports[i]
+    return more
+
+
+@jit
+def _add_to_state(track: Any, state: Array) -> None:
     state[2] += 1
     state[3] += track.missed_s > LOOK_S / 2
     state[4] += track.missed_s
@@ -242,15 +305,14 @@ def advance(
             found = detect(candidates, settings, detections)
             step(own, tally, detections[:found], dt_s[frame], settings)
             if written + tally.tracks > len(reports):
-                full, rate = reports, (written + tally.tracks) // (visited + 1) + 1
-                reports = np.empty(2 * rate * total, REPORT)
-                for i in range(written):
-                    reports[i] = full[i]
+                rate = (written + tally.tracks) // (visited + 1) + 1
+                reports = longer(reports, written, 2 * rate * total)
             for i in range(STATE_SIZE):
                 state[i] = 0
             for i in range(tally.tracks):
                 if own[i].id and not own[i].hidden:
-                    _report(own[i], frame, settings.extent_m, reports[written], state)
+                    write_report(own[i], frame, settings.extent_m, reports[written])
+                    _add_to_state(own[i], state)
                     written += 1
             state[0], state[1] = found, tally.tracks - state[2]
             visits[visited].frame = frame

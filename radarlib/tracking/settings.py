@@ -28,6 +28,11 @@ class Settings(Config):
     agility_hz: float = Field(default=0, ge=0, le=100)  # more acceleration for each m/s of speed
     recover_m: float = Field(default=0, ge=0, le=10)  # how far a missed track goes for a detection
     recall_s: float = Field(default=0, ge=0, le=600)  # for this long, an ended track can come back
+    sure_db: float = Field(default=0, ge=0, le=100)  # weaker points confirm a track more slowly
+    keep_db: float = Field(default=-10, ge=-10, le=100)  # weaker points only keep tracks at rest
+    rest_s: float = Field(default=0, ge=0, le=600)  # further misses that a track at rest outlasts
+    rest_mps: float = Field(default=0, ge=0, le=10)  # a slower track is at rest, once it has
+    rest_m: float = Field(default=1, gt=0, le=100)  # walked this far, unless another is this near
 
     def vector(self) -> Array:
         return np.array(list(self.model_dump().values()))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from radarlib.core.clouds import SPEED, Clouds
+from radarlib.core.clouds import Clouds
 from radarlib.core.detections import offsets
 from radarlib.training.groups import Labelled
 
@@ -16,13 +16,10 @@ def thinned(recording: Labelled, share: float, rng: np.random.Generator) -> Labe
 
 
 def backwards(recording: Labelled) -> Labelled:
-    """Whoever came now leaves, and every radial speed changes its sign."""
+    """Whoever came now leaves."""
     sensor, points, first, dt_s, truth = recording
-    points = points[::-1].copy()
-    points[:, SPEED] *= -1
-    return Labelled(
-        sensor, points, first[-1] - first[::-1], np.roll(dt_s[::-1], 1), truth[::-1].copy()
-    )
+    clouds = Clouds(points, first).backwards()
+    return Labelled(sensor, *clouds, np.roll(dt_s[::-1], 1), truth[::-1].copy())
 
 
 def altered(recording: Labelled, copy: int, least_share: float, seed: int) -> Labelled:

@@ -14,14 +14,22 @@ from radarlib.detection.neural.detector import NeuralDetector
 from radarlib.evaluation.metrics import summarise
 from radarlib.evaluation.sequences import Sequences
 from radarlib.simulate.config import SimulatorConfig
-from radarlib.simulate.scenarios import Scenario
+from radarlib.simulate.scenarios import Scenario, moving_only_by
 from radarlib.tracking.settings import Settings
 from radarlib.training.clips import FIRST_ROOM_SEED, random_clip
 from radarlib.training.hard_clips import hard_clip
 
 HEAD_COUNTS = 6  # of 0 to 5 people, in turn
 FAR_EVERY = 4
-SCRIPTED = ("jog", "lunge", "visit", "departure", "edge", "visit")  # in turn
+FAINT = moving_only_by("sway", 0.0015, 0.006)
+SCRIPTED: tuple[tuple[str, int, Mapping[str, object]], ...] = (  # kind, people, simulator; in turn
+    *((kind, 1, {}) for kind in ("jog", "lunge", "visit", "departure", "edge")),
+    ("visit", 1, FAINT),
+    ("seated", 1, FAINT),
+    ("random", 0, {"leaves_chance": 1}),
+    ("crossing", 2, {}),
+    ("gathering", 3, {}),
+)
 
 
 class AnyRoom(Protocol):
@@ -63,16 +71,20 @@ def tuning_rooms(
 def hard_rooms(
     count: int, frames: int, sensor: Sensor, simulator: SimulatorConfig
 ) -> list[AnyRoom]:
-    """`count` hard clips, and half as many scripted scenes. They follow the `tuning_rooms`."""
+    """`count` hard clips, and twice as many scripted scenes. They follow the `tuning_rooms`."""
     first, seconds = FIRST_ROOM_SEED + 2 * count, frames * sensor.frame_period_s / 2
-    numbers = range(first, first + count)
-    return [
-        *(RandomClip(number=n, frames=frames, simulator=simulator, hard=True) for n in numbers),
-        *(
-            Scenario(number=n, seconds=seconds, kind=kind, sensor=sensor, simulator=simulator)
-            for n, kind in zip(numbers[::2], cycle(SCRIPTED))
-        ),
+    rooms: list[AnyRoom] = [
+        RandomClip(number=n, frames=frames, simulator=simulator, hard=True)
+        for n in range(first, first + count)
     ]
+    for n, (kind, people, changes) in zip(range(first, first + 2 * count), cycle(SCRIPTED)):
+        own = simulator.model_copy(update=changes)
+        rooms.append(
+            Scenario(
+                number=n, seconds=seconds, kind=kind, people=people, sensor=sensor, simulator=own
+            )
+        )
+    return rooms
 
 
 def detect_rooms(
