@@ -259,26 +259,27 @@ learned:  # the `learned` tracker
     doppler: true  # whether it sees the maps of speed
     still_echoes: true  # and those of the change from frame to frame
     breathing: true  # and, of those, the maps of breathing, of the background and of the residual
+    canceller: true  # and, of those, the breathing that nearer ranges do not explain
     memory: true  # whether it carries its state from look to look
     attention: true  # whether each cell compares itself with other ranges
   near_m: 1.0  # peaks nearer than this are one person, whose body fills much of the view
   training:
-    steps: 19800
-    checkpoints: 6  # each is kept, and the one with the least validation loss is used
+    steps: 38000
+    checkpoints: 4  # each is kept, and the one with the least validation loss is used
     validation_steps: 150
     clips: 10  # in a step
     looks: 8  # of each clip in a step; gradients reach back this far
     pool: 360  # clips that are under way at once
     replays: 2  # times that a clip is played, every other time mirrored; once with one antenna
-    far_share: 0.27  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
-    learning_rate: 1.5e-3  # Muon and Adam; falls linearly over the last 70% of the steps
+    far_share: 0.22  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
+    hard_share: 0.45  # of clips with groups, faint sitters, pairs, runners, restless rooms or echoes
+    learning_rate: 1.5e-3  # Muon and Adam; over the last 70% of the steps it falls linearly
+    last_rate: 3.0e-4  # to this
   fine_tuning:  # further trainings, each from the last one's weights and with these changes
-    # hard_share is that of clips with seated groups, faint sitters, pairs, restless rooms or echoes
-    - {steps: 24000, checkpoints: 4, learning_rate: 1.2e-3, hard_share: 0.55}
-    - {steps: 3500, checkpoints: 1, learning_rate: 3.0e-4, hard_share: 0.3, looks: 16}
+    - {steps: 4500, checkpoints: 1, looks: 16, learning_rate: 3.5e-4, last_rate: 0}
   ablation:  # short trials
     steps: 600
-    parts: [doppler, still_echoes, breathing, memory, attention]  # left out one at a time
+    parts: [doppler, still_echoes, breathing, canceller, memory, attention]  # left out in turn
   practice:  # further random rooms, for tuning the tracker and for the reliability head
     rooms: 60  # like the data set's; as many with random sensors and physics, and as many hard ones
     frames: 300  # in each

@@ -11,5 +11,6 @@ class DetectorConfig(Config):
     doppler: bool
     still_echoes: bool
     breathing: bool
+    canceller: bool
     memory: bool
     attention: bool

@@ -19,6 +19,7 @@ from radarlib.detection.neural.maps import (
     CHANNELS,
     COLUMNS,
     DRIFT,
+    OWN,
     SPEED,
     STEP,
     UNIT,
@@ -70,6 +71,7 @@ def channel_scales(config: DetectorConfig) -> Array:
         config.still_echoes
     )
     scales[BACKGROUND:] *= config.breathing
+    scales[OWN:] *= config.canceller
     return scales
 
 
