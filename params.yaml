@@ -281,38 +281,43 @@ learned:  # the `learned` tracker
     steps: 600
     parts: [doppler, still_echoes, breathing, canceller, memory, attention]  # left out in turn
   practice:  # further random rooms, for tuning the tracker and for the reliability head
-    rooms: 60  # like the data set's; as many with random sensors and physics, and as many hard ones
+    rooms: 60  # like the data set's; as many random and as many hard clips; twice as many scripts
     frames: 300  # in each
   start:  # the tracker's settings, before tuning
-    threshold_db: 2.5  # a point's score is -10 log10(1 - probability)
+    threshold_db: 0.45  # a point's score is -10 log10(1 - probability); the detector gives none lower
+    keep_db: 1.6  # weaker points only keep tracks at rest going
+    birth_db: 6  # weaker points only keep confirmed tracks going
+    sure_db: 14  # weaker points confirm a track more slowly
     cluster_radius_m: 0  # the detector gives one point for each person
     dynamic_range_db: 1000  # the detector rejects ghosts itself
-    gate: 11
-    acceleration_mps2: 0.9
-    range_std_m: 0.1  # these three multiply the errors that the detector expects of each point
-    azimuth_std_rad: 0.06
-    speed_std_mps: 0.5
+    gate: 12
+    acceleration_mps2: 0.5
+    range_std_m: 0.12  # these three multiply the errors that the detector expects of each point
+    azimuth_std_rad: 0.04
+    speed_std_mps: 0.3
     confirm_s: 0.15
-    delete_s: 1.0
-    coast_s: 2
-    extent_m: 0.05
-    patience: 10
-    birth_db: 10  # weaker points only keep confirmed tracks going
-    agility_hz: 0.5  # the process noise rises by this much for each m/s of speed
-    recover_m: 1.0  # a missed track takes a sure point this far away, rather than a new track
-    recall_s: 8  # for this long, an ended track can come back in that way
+    delete_s: 0.7
+    coast_s: 1
+    extent_m: 0.12
+    patience: 20
+    agility_hz: 0.4  # the process noise rises by this much for each m/s of speed
+    recover_m: 1.8  # a missed track takes a sure point this far away, rather than a new track
+    recall_s: 20  # for this long, an ended track can come back in that way
+    rest_s: 3.5  # a track at rest outlasts this many more seconds of misses
+    rest_mps: 0.15  # it is at rest once it is slower than this,
+    rest_m: 1.0  # if it has walked this far and nobody else is this near
   ranges:  # what CMA-ES may set
-    threshold_db: [0.5, 8]
-    birth_db: [8, 19]  # a track starts only at a probability of 84% or more
+    keep_db: [0.5, 4]
+    birth_db: [5, 19]
+    sure_db: [10, 20]
     gate: [5, 40]
     acceleration_mps2: [0.3, 3]
     range_std_m: [0.03, 0.3]
     azimuth_std_rad: [0.02, 0.2]
     speed_std_mps: [0.1, 2]
-    confirm_s: [0.15, 1]  # and never on one look
-    delete_s: [1.0, 2.5]  # these three let a track outlast a crossing, which is rare in random rooms
-    coast_s: [1.5, 4]
-    recall_s: [5, 15]
+    confirm_s: [0.12, 1]  # and never on one look
+    delete_s: [0.6, 2.5]  # a track outlasts a crossing, although shorter holds score better in crowds
+    coast_s: [0.5, 4]
     extent_m: [0.01, 0.2]
     patience: [0.3, 100]
     agility_hz: [0.05, 3]
@@ -328,6 +333,7 @@ learned:  # the `learned` tracker
     population: 12
     step: 0.25
   reliability:
+    rooms: 300  # it also learns from these, two thirds with 2-5 people and the rest with 6-15
     history_s: [1, 4, 15]  # running means of its inputs, by time constant
     hidden: 32  # units
     steps: 2000

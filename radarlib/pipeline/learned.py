@@ -34,6 +34,7 @@ class Practice(Config):
 
 
 class Head(Config):
+    rooms: int = Field(ge=1, le=5000)
     history_s: tuple[PositiveFloat, ...] = Field(max_length=16)
     hidden: int = Field(ge=1, le=1024)
     steps: int = Field(ge=1)

@@ -118,6 +118,14 @@ def run_all(function: Callable[..., Result], jobs: Sequence[dict[str, Any]]) -> 
     return [dict(np.load(path)) for path in paths]
 
 
+def committed(path: Path, runs: Sequence[Run], compute: Callable[[], Result]) -> Result:
+    """The result in `path`. It is computed again only if the digests of the `runs` have changed."""
+    digest = " ".join(run.path().stem for run in runs)
+    if not path.exists() or np.load(path)["digest"] != digest:
+        save_arrays(path, compute() | {"digest": np.array(digest)})
+    return dict(np.load(path))
+
+
 def save_arrays(path: Path, arrays: Result) -> None:
     """The file appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -67,11 +67,11 @@ RADAR = np.dtype(
 )
 FUSED = np.dtype(
     [
-        *TRACK.descr,
         ("unseen_s", "f8", (MAX_RADARS,)),  # each radar's own `missed_s`
         ("trust_s", "f8", (MAX_RADARS,)),
         ("shown", "i8"),
         ("detection", "i8"),  # its own in the latest frame, or -1
+        *TRACK.descr,  # last, or Numba warns that it takes this for a subtype of TRACK
     ]
 )
 

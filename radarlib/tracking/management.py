@@ -172,7 +172,7 @@ def note_rest(tracks: Array, detections: Array, chosen: Array, dt_s: float, sett
 
     Beside another person the rule is off, as a track that lingers there takes their detections.
     """
-    for i in range(len(tracks)):
+    for i in range(len(tracks) if settings.rest_mps > 0 else 0):
         track = tracks[i]
         if chosen[i] >= 0:
             seen_s = detections[chosen[i]].confidence * min(dt_s, 2 * LOOK_S)

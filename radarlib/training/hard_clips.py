@@ -19,7 +19,8 @@ from radarlib.simulate.rooms import (
 )
 from radarlib.simulate.routes import STEP_S, Route, Waypoint, random_routes, scripted_route
 from radarlib.simulate.scenarios import moving_only_by
-from radarlib.training.clips import Surroundings, beside, changed, echoing, random_surroundings
+from radarlib.training.clips import beside, echoing
+from radarlib.training.surroundings import Surroundings, changed, random_surroundings
 
 SITTING = {"sit_chance": 1, "sit_s": (10, 60), "long_sit_s": (20, 90), "absent_share": 0.15}
 WALKING = {"sit_chance": 0.03, "seated_start_chance": 0, "meeting_chance": 0}

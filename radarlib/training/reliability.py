@@ -13,7 +13,7 @@ from radarlib.tracking.reliability import CROWD, Indicators, ReliabilityConfig, 
 
 BATCH_FRAMES = 512
 LEARNING_RATE = 0.01
-WEIGHT_PENALTY = 5e-3
+WEIGHT_PENALTY = 1e-2
 ERROR_WEIGHT = 4.0  # of the squared error in metres, against the crowd's cross-entropy
 
 

@@ -16,11 +16,13 @@ from radarlib.evaluation.sequences import Sequences
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.simulate.scenarios import Scenario, moving_only_by
 from radarlib.tracking.settings import Settings
-from radarlib.training.clips import FIRST_ROOM_SEED, random_clip
+from radarlib.training.clips import random_clip
 from radarlib.training.hard_clips import hard_clip
+from radarlib.training.surroundings import FIRST_ROOM_SEED
 
 HEAD_COUNTS = 6  # of 0 to 5 people, in turn
 FAR_EVERY = 4
+FIRST_CROWDED_SEED = 100_000  # above those of all other rooms here
 FAINT = moving_only_by("sway", 0.0015, 0.006)
 SCRIPTED: tuple[tuple[str, int, Mapping[str, object]], ...] = (  # kind, people, simulator; in turn
     *((kind, 1, {}) for kind in ("jog", "lunge", "visit", "departure", "edge")),
@@ -85,6 +87,23 @@ def hard_rooms(
             )
         )
     return rooms
+
+
+def crowded_rooms(
+    count: int, frames: int, sensor: Sensor, simulator: SimulatorConfig
+) -> list[Scenario]:
+    """Short recordings: two in three have 2 to 5 people, and the third has 6 to 15."""
+    seconds = frames * sensor.frame_period_s / 2
+    return [
+        Scenario(
+            number=FIRST_CROWDED_SEED + n,
+            people=2 + n % 4 if n % 3 else 6 + n % 10,
+            seconds=seconds,
+            sensor=sensor,
+            simulator=simulator,
+        )
+        for n in range(count)
+    ]
 
 
 def detect_rooms(

@@ -6,7 +6,7 @@ import pytest
 from radarlib.simulate.config import SimulatorConfig
 from radarlib.training import hard_clips
 from radarlib.training.clip_pool import SLOTS
-from radarlib.training.clips import random_surroundings
+from radarlib.training.surroundings import random_surroundings
 
 
 def places_m(case, seeds=range(25)):

@@ -26,6 +26,7 @@ SMALL = DetectorConfig(
     doppler=True,
     still_echoes=True,
     breathing=True,
+    canceller=True,
     memory=True,
     attention=True,
 )
