@@ -397,6 +397,7 @@ stages:
       - figures/learned_ablation.png: {cache: false}
       - figures/learned_calibration.png: {cache: false}
       - figures/learned_cases.csv: {cache: false}
+      - figures/learned_rules.csv: {cache: false}
       - figures/learned_targets.csv: {cache: false}
       - figures/learned_side_by_side.gif: {cache: false}
       - notebooks/executed/12_learned_evidence.ipynb: {cache: false}

@@ -31,18 +31,23 @@ def test_what_is_left_is_the_residual_of_a_fit_to_the_nearer_rows(seed, antennas
         np.testing.assert_allclose(left[row], echoes[own] - fit.T @ echoes[nearer], atol=2e-3)
 
 
-def test_a_sitters_ghost_fades_and_another_sitter_stays(sensor):
+def last_maps(sensor, echoes):
+    """(row, channel) after 15 s of breathing echoes (row, counts, hertz)."""
     time_s = np.arange(150)[:, None, None, None] * 0.1
     cycles = np.arange(sensor.samples) / sensor.samples / sensor.bin_m
     beat = np.zeros((150, *sensor.frame_shape))
-    sitter, ghost, other = 7, 14, 21
-    for row, counts, breath_hz in [(sitter, 60, 0.23), (ghost, 10, 0.23), (other, 10, 0.31)]:
+    for row, counts, breath_hz in echoes:
         chest_m = 0.002 * np.sin(2 * np.pi * breath_hz * time_s)
         phase = (row + 0.5) * mp.CELL_M * cycles + 2 * chest_m / sensor.wavelength_m
         beat += counts * np.cos(2 * np.pi * phase)
     codes = np.random.default_rng(0).normal(1500 + beat, 4).round().astype(np.uint16)
-    last = mp.MapMaker(sensor, 28)(codes, np.full(150, 0.1))[-1].max(axis=1) / mp.UNIT
-    before, after = last[:, mp.USUAL_BREATHING], last[:, mp.USUAL_OWN]
-    assert before[ghost] == pytest.approx(before[other], abs=0.1)
-    assert after[ghost] < after[other] - 0.7
-    assert after[sitter] > after[other] > before[other] - 0.2
+    return mp.MapMaker(sensor, 28)(codes, np.full(150, 0.1))[-1].max(axis=1) / mp.UNIT
+
+
+def test_a_sitters_ghost_fades_and_another_sitter_stays(sensor):
+    sitter, ghost, other = (7, 60, 0.23), (14, 10, 0.23), (21, 10, 0.31)
+    maps = last_maps(sensor, [sitter, ghost, other])
+    before, after = maps[:, mp.USUAL_BREATHING], maps[:, mp.USUAL_OWN]
+    assert before[14] == pytest.approx(before[21], abs=0.1)
+    assert after[14] < after[21] - 0.7
+    assert after[21] == pytest.approx(last_maps(sensor, [other])[21, mp.USUAL_OWN], abs=0.15)
