@@ -303,9 +303,10 @@ learned:  # the `learned` tracker
     agility_hz: 0.4  # the process noise rises by this much for each m/s of speed
     recover_m: 1.8  # a missed track takes a sure point this far away, rather than a new track
     recall_s: 20  # for this long, an ended track can come back in that way
-    rest_s: 3.5  # a track at rest outlasts this many more seconds of misses
+    rest_s: 4  # a track at rest outlasts this many more seconds of misses
     rest_mps: 0.15  # it is at rest once it is slower than this,
     rest_m: 1.0  # if it has walked this far and nobody else is this near
+    fade_s: 60  # points under keep_db keep it for this long at most
   ranges:  # what CMA-ES may set
     keep_db: [0.5, 4]
     birth_db: [5, 19]

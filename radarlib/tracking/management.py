@@ -168,13 +168,16 @@ def pair(tracks: Array, detections: Array, settings: Any) -> tuple[Array, Array]
 
 @jit
 def note_rest(tracks: Array, detections: Array, chosen: Array, dt_s: float, settings: Any) -> None:
-    """Somebody who walks in and stops is still there, however faint. Leaves never walk in.
+    """Somebody who walks in and stops is likely still there, however faint. Leaves never walk in.
 
-    Beside another person the rule is off, as a track that lingers there takes their detections.
+    That belief fades, or leaves beside the seat would keep the track for ever. Beside another
+    person it is dropped, as a track that lingers there takes their detections.
     """
     for i in range(len(tracks) if settings.rest_mps > 0 else 0):
         track = tracks[i]
-        if chosen[i] >= 0:
+        if chosen[i] < 0 or detections[chosen[i]].score_db < settings.keep_db:
+            track.rest = max(track.rest - dt_s / settings.fade_s, 0.0)
+        else:
             seen_s = detections[chosen[i]].confidence * min(dt_s, 2 * LOOK_S)
             track.walked_m += seen_s * max(abs(track.z[2]) - settings.rest_mps, 0.0)
             slow = track.x[2] ** 2 + track.x[3] ** 2 < settings.rest_mps**2

@@ -31,6 +31,7 @@ class Settings(Config):
     sure_db: float = Field(default=0, ge=0, le=100)  # weaker points confirm a track more slowly
     keep_db: float = Field(default=-10, ge=-10, le=100)  # weaker points only keep tracks at rest
     rest_s: float = Field(default=0, ge=0, le=600)  # further misses that a track at rest outlasts
+    fade_s: float = Field(default=60, gt=0, le=1e6)  # weaker points keep it for this long at most
     rest_mps: float = Field(default=0, ge=0, le=10)  # a slower track is at rest, once it has
     rest_m: float = Field(default=1, gt=0, le=100)  # walked this far, unless another is this near
 

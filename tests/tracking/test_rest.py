@@ -42,12 +42,20 @@ def test_faint_points_keep_only_somebody_who_walked_in(settings):
     assert not counts(SIT + faint, settings)[len(SIT) + 6 :].any()
 
 
+@pytest.mark.parametrize("chance", [0.12, 0.35])
+def test_faint_points_keep_nobody_for_ever(settings, chance):
+    after = counts(WALK_IN + SIT + [[(2, 0, chance)]] * 800, settings)[len(WALK_IN + SIT) :]
+    assert after[:40].all()
+    assert not after[round(10 * (settings.fade_s + 1)) :].any()
+
+
 def test_somebody_at_rest_outlasts_more_misses_than_a_walker(settings):
     def lasts_s(frames):
         return counts(frames + [[]] * 100, settings)[len(frames) :].sum() / 10
 
     assert lasts_s(WALK_IN) == settings.delete_s
-    assert lasts_s(WALK_IN + SIT) == pytest.approx(settings.delete_s + settings.rest_s, abs=0.3)
+    longest_s = (settings.delete_s + settings.rest_s) / (1 + settings.rest_s / settings.fade_s)
+    assert lasts_s(WALK_IN + SIT) == pytest.approx(longest_s, abs=0.3)
     assert lasts_s(WALK_IN + SIT + WALK_IN[::-1]) < settings.delete_s + 0.3
 
 
