@@ -259,27 +259,26 @@ learned:  # the `learned` tracker
     doppler: true  # whether it sees the maps of speed
     still_echoes: true  # and those of the change from frame to frame
     breathing: true  # and, of those, the maps of breathing, of the background and of the residual
-    canceller: true  # and, of those, the breathing that nearer ranges do not explain
     memory: true  # whether it carries its state from look to look
     attention: true  # whether each cell compares itself with other ranges
   near_m: 1.0  # peaks nearer than this are one person, whose body fills much of the view
   training:
-    steps: 38000
-    checkpoints: 4  # each is kept, and the one with the least validation loss is used
+    steps: 19800
+    checkpoints: 6  # each is kept, and the one with the least validation loss is used
     validation_steps: 150
     clips: 10  # in a step
     looks: 8  # of each clip in a step; gradients reach back this far
     pool: 360  # clips that are under way at once
     replays: 2  # times that a clip is played, every other time mirrored; once with one antenna
-    far_share: 0.22  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
-    hard_share: 0.45  # of clips with groups, faint sitters, pairs, runners, restless rooms or echoes
-    learning_rate: 1.5e-3  # Muon and Adam; over the last 70% of the steps it falls linearly
-    last_rate: 3.0e-4  # to this
+    far_share: 0.27  # of steps that use the grid out to 10.4 m, and not that to 5.6 m
+    learning_rate: 1.5e-3  # Muon and Adam; falls linearly over the last 70% of the steps
   fine_tuning:  # further trainings, each from the last one's weights and with these changes
-    - {steps: 4500, checkpoints: 1, looks: 16, learning_rate: 3.5e-4, last_rate: 0}
+    # hard_share is that of clips with seated groups, faint sitters, pairs, restless rooms or echoes
+    - {steps: 24000, checkpoints: 4, learning_rate: 1.2e-3, hard_share: 0.55}
+    - {steps: 3500, checkpoints: 1, learning_rate: 3.0e-4, hard_share: 0.3, looks: 16}
   ablation:  # short trials
     steps: 600
-    parts: [doppler, still_echoes, breathing, canceller, memory, attention]  # left out in turn
+    parts: [doppler, still_echoes, breathing, memory, attention]  # left out one at a time
   practice:  # further random rooms, for tuning the tracker and for the reliability head
     rooms: 60  # like the data set's; as many random and as many hard clips; twice as many scripts
     frames: 300  # in each
@@ -287,7 +286,7 @@ learned:  # the `learned` tracker
     threshold_db: 0.45  # a point's score is -10 log10(1 - probability); the detector gives none lower
     keep_db: 1.6  # weaker points only keep tracks at rest going
     birth_db: 6  # weaker points only keep confirmed tracks going
-    sure_db: 14  # weaker points confirm a track more slowly
+    sure_db: 13.5  # weaker points confirm a track more slowly
     cluster_radius_m: 0  # the detector gives one point for each person
     dynamic_range_db: 1000  # the detector rejects ghosts itself
     gate: 12
@@ -295,29 +294,29 @@ learned:  # the `learned` tracker
     range_std_m: 0.12  # these three multiply the errors that the detector expects of each point
     azimuth_std_rad: 0.04
     speed_std_mps: 0.3
-    confirm_s: 0.15
-    delete_s: 0.7
+    confirm_s: 0.19
+    delete_s: 0.8
     coast_s: 1
     extent_m: 0.12
     patience: 20
     agility_hz: 0.4  # the process noise rises by this much for each m/s of speed
     recover_m: 1.8  # a missed track takes a sure point this far away, rather than a new track
     recall_s: 20  # for this long, an ended track can come back in that way
-    rest_s: 4  # a track at rest outlasts this many more seconds of misses
+    rest_s: 3.5  # a track at rest outlasts this many more seconds of misses
     rest_mps: 0.15  # it is at rest once it is slower than this,
     rest_m: 1.0  # if it has walked this far and nobody else is this near
     fade_s: 60  # points under keep_db keep it for this long at most
   ranges:  # what CMA-ES may set
     keep_db: [0.5, 4]
-    birth_db: [5, 19]
-    sure_db: [10, 20]
+    birth_db: [6, 19]  # with less of these three, a shadow in a real recording starts a track
+    sure_db: [13.5, 20]
+    confirm_s: [0.19, 1]
     gate: [5, 40]
     acceleration_mps2: [0.3, 3]
     range_std_m: [0.03, 0.3]
     azimuth_std_rad: [0.02, 0.2]
     speed_std_mps: [0.1, 2]
-    confirm_s: [0.12, 1]  # and never on one look
-    delete_s: [0.6, 2.5]  # a track outlasts a crossing, although shorter holds score better in crowds
+    delete_s: [0.8, 2.5]  # a track outlasts a crossing, although shorter holds score better in crowds
     coast_s: [0.5, 4]
     extent_m: [0.01, 0.2]
     patience: [0.3, 100]

@@ -16,7 +16,7 @@ learned:
   detector: {width: 12}
   training:
     {steps: 250, checkpoints: 2, validation_steps: 4, clips: 8, looks: 4, pool: 16, replays: 4, far_share: 0, learning_rate: 0.008}
-  fine_tuning: [{steps: 10, checkpoints: 1, learning_rate: 0.001, last_rate: 0}]
+  fine_tuning: [{steps: 10, checkpoints: 1, learning_rate: 0.001, hard_share: 0.5}]
   ablation: {steps: 10, parts: []}
   practice: {rooms: 6, frames: 100}
   tuning: {generations: 2, population: 6}

@@ -20,17 +20,17 @@ from radarlib.detection.capon import CaponDetector
 from radarlib.detection.clouds.config import GroupConfig
 from radarlib.detection.clouds.detector import GroupDetector
 from radarlib.detection.clouds.neighbours import score_by_neighbours
+from radarlib.detection.neural import format_1
 from radarlib.detection.neural.config import DetectorConfig
 from radarlib.detection.neural.detector import NeuralDetector
 from radarlib.detection.neural.network import weight_shapes
-from radarlib.detection.neural.upgrade import upgraded
 from radarlib.dsp.config import ImageConfig
 from radarlib.evaluation.sequences import Sequences
 from radarlib.tracking.reliability import ReliabilityConfig
 from radarlib.tracking.settings import Ranges, Settings
 from radarlib.tracking.tracker import FixedSettings, Tracked
 
-FORMAT = 3
+FORMAT = 2
 SHIPPED = Path(__file__).parent / "models"
 SHIPPED_FOR_CLOUDS = SHIPPED / "clouds"
 MAX_BYTES = 2**28  # of a tracker's arrays, unpacked
@@ -123,11 +123,11 @@ class Model:
     @classmethod
     def unpack(cls, packed: Mapping[str, Array]) -> Self:
         fields = json.loads(str(packed["json"]))
-        if (stored := fields["format"]) not in range(1, FORMAT + 1):
-            raise InputError(f"it has format {stored}, and this radarlib reads 1 to {FORMAT}")
+        if fields["format"] not in (1, FORMAT):
+            raise InputError(f"it has format {fields['format']}, and this radarlib reads 1 and 2")
         arrays = {name: packed[name] for name in packed if name != "json"}
-        if stored < FORMAT and fields.get("detector"):
-            fields["detector"], arrays = upgraded(stored, fields["detector"], arrays)
+        if fields["format"] == 1 and fields.get("detector"):
+            fields["detector"], arrays = format_1.upgraded(fields["detector"], arrays)
         return cls(Description(**fields | {"format": FORMAT}), arrays)
 
     def save(self, path: str | Path) -> None:

@@ -17,7 +17,7 @@ def model(images, textbook):
 def test_a_tracker_is_plain_arrays_and_json(model, tmp_path):
     model.save(tmp_path / "mine.npz")
     with np.load(tmp_path / "mine.npz", allow_pickle=False) as stored:
-        assert json.loads(str(stored["json"]))["format"] == 3
+        assert json.loads(str(stored["json"]))["format"] == 2
     loaded = load_model(tmp_path / "mine.npz")
     assert loaded.description == model.description
     assert loaded.arrays["actor"].tolist() == [1, 2]
@@ -32,7 +32,7 @@ def test_the_default_is_the_best_on_validation_data():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"json": np.array('{"format": 4}')}, "format 4"),
+        ({"json": np.array('{"format": 3}')}, "format 3"),
         ({"json": np.array('{"format": 1}')}, "settings"),
         ({"json": np.array("[")}, "Expecting"),
         ({"actor": np.array([np.nan])}, "NaN"),

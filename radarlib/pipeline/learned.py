@@ -25,7 +25,7 @@ RUNS = 4  # that the rooms of one `detect` are shared among
 
 class Ablation(Config):
     steps: int = Field(ge=1)
-    parts: list[Literal["doppler", "still_echoes", "breathing", "canceller", "memory", "attention"]]
+    parts: list[Literal["doppler", "still_echoes", "breathing", "memory", "attention"]]
 
 
 class Practice(Config):

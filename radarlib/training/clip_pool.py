@@ -32,8 +32,7 @@ class TrainingConfig(Config):
     replays: int = Field(ge=1)
     far_share: float = Field(ge=0, le=1)
     learning_rate: float = Field(gt=0, le=1)
-    last_rate: float = Field(ge=0, le=1)
-    hard_share: float = Field(ge=0, le=1)
+    hard_share: float = Field(default=0, ge=0, le=1)
 
 
 class Batch(NamedTuple):
@@ -101,7 +100,7 @@ class ClipPool:
     def _new(self) -> Clip:
         rng, rows, looks = self._rng, ROWS[self._far], self._config.looks
         frames = looks * (1 + int(log_uniform(*CLIP_LOOKS, rng)) // looks)
-        hard = rng.uniform() < self._config.hard_share
+        hard = self._config.hard_share > 0 and rng.uniform() < self._config.hard_share
         recording = (hard_clip if hard else random_clip)(self._far, frames, self._simulator, rng)
         sensor, jitter_s = recording.sensor, JITTER_S * rng.uniform() * (rng.uniform() < 0.3)
         dt_s = np.diff(recording.time_s + rng.normal(0, jitter_s, frames), prepend=-np.inf)

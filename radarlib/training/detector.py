@@ -16,7 +16,6 @@ from radarlib.training.clip_pool import Batch, ClipPool, TrainingConfig
 
 COUNT_WEIGHT, VOTE_WEIGHT = 1.0, 0.3
 COUNT_BLUR_CELLS = 1.5
-SCHEDULE = (0, 0.005, 0.3, 1)  # shares of the steps: the learning rate rises, stays and falls
 PARTS = ("", " mean", " square", " steps")  # of an `Adam`, as the ends of names in a checkpoint
 
 
@@ -143,9 +142,9 @@ def train_detector(
 
     def learn(step: int, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
         nonlocal states
-        rates = 0, config.learning_rate, config.learning_rate, config.last_rate
-        rate = np.interp((step + 0.5) / config.steps, SCHEDULE, rates)
-        states, memories, loss = _update(detector, states, batch, tf.constant(rate, tf.float32))
+        ramp = min((step + 1) / 30, 1, (1 - step / config.steps) / 0.7)
+        rate = tf.constant(config.learning_rate * ramp, tf.float32)
+        states, memories, loss = _update(detector, states, batch, rate)
         return loss, memories
 
     def validate(_: int, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:

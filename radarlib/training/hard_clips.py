@@ -17,7 +17,7 @@ from radarlib.simulate.rooms import (
     with_disturbance,
     with_strong_reflector,
 )
-from radarlib.simulate.routes import STEP_S, Route, Waypoint, random_routes, scripted_route
+from radarlib.simulate.routes import Route, Waypoint, random_routes, scripted_route
 from radarlib.simulate.scenarios import moving_only_by
 from radarlib.training.clips import beside, echoing
 from radarlib.training.surroundings import Surroundings, changed, random_surroundings
@@ -52,43 +52,17 @@ def _sitter(around: Surroundings, rng: np.random.Generator) -> Case:
     return _people(around, 1, rng, **SITTING, **motion, seated_start_chance=0.7)
 
 
-def _following(route: Route, rng: np.random.Generator) -> Route:
-    """Somebody who takes the same way, a little later."""
-    lag = int(rng.uniform(0.6, 1.8) / STEP_S)
-    steps = np.pad(route.steps, [(lag, 0), (0, 0)], mode="edge")[:-lag]
-    aside_m = np.r_[rng.normal(0, 0.12, 2), 0]
-    return Route(steps + aside_m, route.enters_s + lag * STEP_S, route.leaves_s + lag * STEP_S)
-
-
 def _pair(around: Surroundings, rng: np.random.Generator) -> Case:
-    """Two people cross each other's way again and again, or walk in file, or abreast."""
-    manner = rng.choice(["crossing", "in file", "abreast"], p=[0.35, 0.2, 0.45])
-    if manner == "crossing":
+    """Two people walk abreast, or cross each other's way again and again."""
+    if rng.uniform() < 0.4:
         places_m = random_spots(around.room, 2, rng)
         near = around.room.model_copy(update={"far_m": max(*np.hypot(*places_m.T), 1.2)})
         return Case(around, _people(around._replace(room=near), 2, rng, **WALKING).routes)
-    if manner == "in file":
-        brisk = {"pause_chance": 0, "sit_chance": 0, "lunge_chance": 0, "speed_mps": (0.7, 1.5)}
-        (route,) = _people(around, 1, rng, **WALKING | brisk).routes
-        return Case(around, [route, _following(route, rng)][: around.most_people])
     for _ in range(8):
         (route,) = _people(around, 1, rng, **WALKING, edge_chance=0).routes
         if other := beside(route, around.room, rng):
             return Case(around, [route, other])
     return Case(around, [route])
-
-
-def _crowd(around: Surroundings, rng: np.random.Generator) -> Case:
-    """Three to six people go their own ways."""
-    return _people(around, rng.choice([3, 4, 5, 6], p=[0.25, 0.35, 0.3, 0.1]), rng, **WALKING)
-
-
-def _runner(around: Surroundings, rng: np.random.Generator) -> Case:
-    """Somebody runs from spot to spot, and turns sharply."""
-    places_m = random_spots(around.room, 20 + int(5 * around.duration_s), rng)
-    legs_s = np.linalg.norm(np.diff(places_m, axis=0), axis=1) / rng.uniform(1.5, 3.4) + 0.1
-    way = [Waypoint(t, *at) for t, at in zip(np.r_[0, legs_s.cumsum()] - 1, places_m, strict=True)]
-    return Case(around, [scripted_route(way, around.duration_s)])
 
 
 def _restless_room(around: Surroundings, rng: np.random.Generator) -> Case:
@@ -124,14 +98,12 @@ def _walker(around: Surroundings, rng: np.random.Generator) -> Case:
 
 # Each case's chance with an azimuth pair and with one antenna, and its chance of strong echoes
 CASES = {
-    _group: (0.3, 0.0, 0.1),
-    _sitter: (0.15, 0.25, 0.35),
-    _pair: (0.15, 0.0, 0.1),
-    _crowd: (0.1, 0.0, 0.05),
-    _restless_room: (0.15, 0.25, 0.2),
-    _to_and_fro: (0.08, 0.33, 0.7),
-    _walker: (0.03, 0.13, 1.0),
-    _runner: (0.04, 0.04, 0.2),
+    _group: (0.33, 0.0, 0.1),
+    _sitter: (0.18, 0.25, 0.35),
+    _pair: (0.14, 0.0, 0.1),
+    _restless_room: (0.18, 0.25, 0.2),
+    _to_and_fro: (0.12, 0.35, 0.7),
+    _walker: (0.05, 0.15, 1.0),
 }
 
 

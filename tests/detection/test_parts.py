@@ -26,7 +26,6 @@ SMALL = DetectorConfig(
     doppler=True,
     still_echoes=True,
     breathing=True,
-    canceller=True,
     memory=True,
     attention=True,
 )

@@ -107,7 +107,7 @@ def test_two_who_cross_keep_their_identities(sensor, seed):
 
 @pytest.mark.parametrize(
     ("room", "motion"),
-    [(960, "breath"), *(missed(room, "sway", reason="taken for a plant") for room in (960, 3007))],
+    [(960, "breath"), (960, "sway"), missed(3007, "sway", reason="taken for a plant")],
 )
 def test_somebody_who_sits_for_a_minute_is_kept(sensor, room, motion):
     still = CALM.model_copy(update=moving_only_by(motion, 0.002, 0.002))

@@ -11,6 +11,5 @@ class DetectorConfig(Config):
     doppler: bool
     still_echoes: bool
     breathing: bool
-    canceller: bool
     memory: bool
     attention: bool

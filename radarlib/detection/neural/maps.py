@@ -12,7 +12,6 @@ import numpy as np
 from radarlib.base import Array
 from radarlib.core.compiled import jit, jit_fast
 from radarlib.core.sensor import Sensor
-from radarlib.detection.neural.canceller import Canceller
 from radarlib.dsp.spectra import divide_by_noise, range_transform, windowed_dft
 
 CELL_M = 0.2
@@ -29,8 +28,7 @@ USUAL_MOTION, USUAL_STEP, USUAL_DRIFT = 13, 14, 15  # running means
 BACKGROUND = 16  # that long-run mean: walls and furniture
 RESIDUAL, USUAL_RESIDUAL = 17, 18  # the drift that no turn of the background's phase explains
 BREATHING, USUAL_BREATHING = 19, 23  # four bands, of two MICRO_DOPPLER_HZ each, and their mean
-OWN, USUAL_OWN = 24, 25  # the breathing that nearer ranges do not explain, and its mean
-CHANNELS = 26
+CHANNELS = 24
 UNIT = 32  # maps are int8, in which this stands for 1
 
 FLOOR = 2.0  # cells with less power over the noise are not drawn
@@ -42,10 +40,8 @@ RUNNING_MEANS = (
     (USUAL_DRIFT, DRIFT, 1, 2),
     (USUAL_RESIDUAL, RESIDUAL, 1, 2),
     (USUAL_BREATHING, BREATHING, 4, 5),
-    (USUAL_OWN, OWN, 1, 5),
 )
 STILL_CHANNELS = np.r_[STEP, DRIFT, BACKGROUND, RESIDUAL, BREATHING + np.arange(8) // 2]
-OWN_CHANNELS = np.full(len(MICRO_DOPPLER_HZ), OWN)
 
 
 def grid_rows(reach_m: float) -> int:
@@ -104,14 +100,14 @@ def _draw_motion(
 
 @jit_fast
 def _draw_still(
-    echoes: Array, power: Array, row: Array, channels: Array, columns_per_rad: float, sums: Array
+    echoes: Array, power: Array, row: Array, columns_per_rad: float, sums: Array
 ) -> None:
-    """Draw `echoes` (rx, kind, bin), each kind into its one of `channels`."""
+    """Draw `echoes` (rx, kind, bin), each kind into its one of STILL_CHANNELS."""
     for kind in range(len(power)):
         for k in range(len(row)):
             if power[kind, k] > FLOOR:
                 column = _column(echoes[0, kind, k], echoes[-1, kind, k], columns_per_rad)
-                _draw(sums, row[k], column, channels[kind], _strength(power[kind, k]))
+                _draw(sums, row[k], column, STILL_CHANNELS[kind], _strength(power[kind, k]))
 
 
 @jit_fast
@@ -203,14 +199,6 @@ class MapMaker:
         self._scales[[STEP, DRIFT, USUAL_STEP, USUAL_DRIFT, RESIDUAL, USUAL_RESIDUAL]] *= 1.5
         self._scales[[POWER, BACKGROUND]] /= 10
         self._scales[BREATHING:] /= 2
-        self._scales[OWN:] = 3
-
-        # The canceller works on one echo for each row: the sum of its bins, with their noise.
-        in_row = np.arange(len(range_m))[:, None] // per_cell
-        in_row = in_row == np.unique(in_row)
-        self._row_sum = (in_row / np.linalg.norm(fast[-1] @ in_row, axis=0)).T.astype(np.complex64)
-        self._row_mean = (in_row / in_row.sum(axis=0)).astype(np.float32)
-        self._canceller = Canceller(len(self._row_sum), len(fast))
 
         self._noise = np.zeros(len(range_m) + 1)
         self._usual = np.zeros((len(RUNNING_MEANS), rows * COLUMNS))
@@ -230,14 +218,6 @@ class MapMaker:
         divide_by_noise(table, dt_s, NOISE_MEMORY_S, self._noise)
         return table[:, 0]
 
-    def _draw_own(self, echoes: Array, gain: Array, dt_s: float, sums: Array) -> None:
-        """Draw the breathing in `StillEchoes`' answer, less what the nearer ranges predict."""
-        noise = (1 / gain) @ self._row_mean
-        rows = (self._row_sum @ echoes.reshape(-1, len(gain)).T).reshape(-1, *echoes.shape[:2])
-        own = self._canceller(rows[..., 1], rows[..., -len(OWN_CHANNELS) :], noise, dt_s)
-        own, row = own.transpose(1, 2, 0).copy(), np.arange(len(rows), dtype=float)
-        _draw_still(own, _power(own) / noise, row, OWN_CHANNELS, self._columns_per_rad, sums)
-
     def __call__(self, frames: Array, dt_s: Array) -> Array:
         """(frame, row, column, channel) int8, from ADC codes (frame, rx, chirp, sample)."""
         spectra = self._spectra(frames)
@@ -249,7 +229,6 @@ class MapMaker:
         for f, step_s in enumerate(dt_s.tolist()):
             echoes = self._still(spectra[f, :, -1].copy(), step_s)
             _draw_motion(spectra[f], power[f], row, self._speeds, per_rad, maps[f])
-            _draw_still(echoes, gain[f] * _power(echoes), row, STILL_CHANNELS, per_rad, maps[f])
-            self._draw_own(echoes, gain[f], step_s, maps[f])
+            _draw_still(echoes, gain[f] * _power(echoes), row, per_rad, maps[f])
             _follow(maps[f].reshape(-1, CHANNELS), self._usual, step_s, self._still.age_s)
         return _compress(maps, self._scales)

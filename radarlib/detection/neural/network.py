@@ -19,7 +19,6 @@ from radarlib.detection.neural.maps import (
     CHANNELS,
     COLUMNS,
     DRIFT,
-    OWN,
     SPEED,
     STEP,
     UNIT,
@@ -71,7 +70,6 @@ def channel_scales(config: DetectorConfig) -> Array:
         config.still_echoes
     )
     scales[BACKGROUND:] *= config.breathing
-    scales[OWN:] *= config.canceller
     return scales
 
 
