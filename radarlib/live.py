@@ -33,6 +33,7 @@ from radarlib.tracking.reliability import Reliability
 from radarlib.tracking.tracker import Tracked
 
 MAX_RANGE_M = 10_000  # no chirp settings see this far
+BLIND = ("blank", "saturated", "frozen")  # of `health.STATES`
 
 
 class Track(NamedTuple):
@@ -201,7 +202,7 @@ class Tracker:
         self._reliability = None
         if described.reliability is not None:
             self._reliability = Reliability(described.reliability, self.model.arrays)
-        self._score_carry = np.zeros(2)
+        self._score_carry, self._blind_s = np.zeros(2), 0.0
 
     @property
     def blank_frame(self) -> Array:
@@ -250,6 +251,8 @@ class Tracker:
         """The second half."""
         rows = np.empty(len(ingested.frame), FRAME_ROW)
         tracked = self._controller.track(ingested.detections, np.array([0, len(rows)]))
+        if self.model.description.settings.rest_s > 0:
+            tracked = self._unless_blind(ingested, tracked)
         estimates = self._estimates(ingested.detections, tracked)
         if not (np.hypot(tracked.reports["x_m"], tracked.reports["y_m"]) < MAX_RANGE_M).all():
             raise InputError(f"the tracker's weights are unusable: a track is past {MAX_RANGE_M} m")
@@ -258,6 +261,15 @@ class Tracker:
             rows[name] = column
         tracks = track_rows(tracked.reports, rows, self.mounting, self.sensor.has_azimuth)
         return Block(tracks, rows, tracked.reports)
+
+    def _unless_blind(self, ingested: Ingested, tracked: Tracked) -> Tracked:
+        """A sensor that sees nothing for `delete_s` shows no track, not even one at rest."""
+        shown = np.empty(len(ingested.frame), bool)
+        for frame, dt_s in enumerate(ingested.detections.dt_s.tolist()):
+            self._blind_s = self._blind_s + dt_s if ingested.health[frame] in BLIND else 0.0
+            shown[frame] = self._blind_s <= self.model.description.settings.delete_s
+        reports = tracked.reports[shown[tracked.reports["frame"]]]
+        return Tracked(tracked.frames, reports, tracked.states * shown[:, None])
 
     def _codes(self, frames: Array) -> Array:
         assert isinstance(self.sensor, Sensor)
