@@ -59,7 +59,8 @@ def test_the_page_shows_the_plan_the_people_and_an_outage(
     while len(places) < 2:  # the picture moves
         board.send(b"".join(next(endless) for _ in range(5)))
         page = browser.execute_script(SHOWN)
-        if page["status"] == "3 people" and page["zones"][1] == ["left", "1"]:
+        settled = len(page["people"]) == 3  # where the capture starts again, its people jump
+        if settled and page["status"] == "3 people" and page["zones"][1] == ["left", "1"]:
             places.add(str(page["people"]))
     assert page["zones"] == [["all", "3"], ["left", "1"], ["<b>a/+#</b>", "0"]]
     assert page["shapes"] == ["walls", "zone occupied", "zone", "door", "radar"]
